@@ -1,0 +1,3 @@
+from rulebridge.bridge.cli import main
+
+main(prog_name="rulebridge")

@@ -1,0 +1,66 @@
+"""A formula as `roll` and `odds` take it."""
+
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rulebridge.bridge.cli import _options
+from rulebridge.bridge.packs import finding
+from rulebridge.dsl.api import Formula
+from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.dialects import DIALECTS
+from rulebridge.dsl.syntax.literals import to_number
+
+# So that a formula may start with a minus sign.
+SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        _options.as_json,
+        _options.rules,
+        _options.system,
+        click.option("--dialect", type=click.Choice(DIALECTS), help="Read the formula as this VTT does."),
+        click.option(
+            "--set", "assignments", multiple=True, metavar="NAME=N", help="Give a name its value. Repeatable."
+        ),
+        click.argument("words", nargs=-1, required=True, metavar="FORMULA"),
+    ):
+        command = option(command)
+    return command
+
+
+def read_formula(
+    words: Sequence[str],
+    assignments: Sequence[str],
+    dialect: str | None,
+    system: str | None,
+    rule_files: Sequence[Path],
+) -> Formula:
+    for word in words:
+        if re.match(r"--[a-z]{2}", word):
+            raise click.NoSuchOption(word)
+    text, values = " ".join(words), dict(map(_assignment, assignments))
+    if not rule_files:
+        # Most formulas need only the game's rounding, and loading a whole game takes longer than the rest together.
+        header = finding.read_source(finding.game_folder(system or finding.DEFAULT_GAME) / "game.rules").text
+        rounding = re.search(r"^rounding (\w+(?: up)?)", header, re.MULTILINE)
+        try:
+            return Formula(text, values, rules=Rules(rounding=rounding[1] if rounding else "exact"), dialect=dialect)
+        except RuleError as error:
+            if error.code != "unknown_name":
+                raise
+    return Formula(text, values, rules=_options.load_rules(rule_files, system), dialect=dialect)
+
+
+def _assignment(text: str) -> tuple[str, int | Fraction]:
+    name, _, value = text.partition("=")
+    number = to_number(value.strip())
+    if number is None or not name.strip():
+        raise RuleError("bad_value", f"--set {text} does not give a name a number.", hint="Write --set AGI=5.")
+    return name.strip(), number

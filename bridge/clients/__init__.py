@@ -1,0 +1,1 @@
+"""Browser code, served or exported as it stands."""

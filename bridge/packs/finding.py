@@ -1,0 +1,124 @@
+"""Finds rule files: the games and packs that ship with rulebridge, and a user's own."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+import rulebridge.rules
+from rulebridge.dsl import limits
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Source, decode
+
+SHIPPED = Path(rulebridge.rules.__file__).resolve().parent
+DEFAULT_GAME = "paradigm"
+# A folder's tests are kept apart, so that a table does not load them.
+TESTS = "tests"
+_HEADING = r"^[^\S\n]*{}[^\S\n]+(?:[\"“„]([^\"“”\n]+)[\"”“]|(\w+))(?=[^\S\n]*(?:$|#|version\b|edition\b))"
+
+
+def headings(word: str, text: str) -> list[str]:
+    """The names on a text's `game`, `pack` or `needs` lines, found without parsing it."""
+    return [quoted or bare for quoted, bare in re.findall(_HEADING.format(word), text, re.IGNORECASE | re.MULTILINE)]
+
+
+def read_source(path: Path, pack: str | None = None) -> Source:
+    try:
+        with path.open("rb") as file:
+            # UTF-32 takes four bytes a character. The parser refuses what is over the limit.
+            return Source(str(path), decode(file.read(4 * limits.FILE_BYTES + 8)), pack)
+    except OSError as error:
+        raise RuleError(
+            "unreadable", f"{path} cannot be read: {error.strerror}.", hint="Check its name and folder."
+        ) from None
+
+
+def rule_files(folder: Path, tests: bool = False) -> list[Path]:
+    """Notepad adds .txt unasked, so `.rules.txt` counts too."""
+    found = (
+        each for each in folder.rglob("*") if each.name.lower().endswith((".rules", ".rules.txt")) and each.is_file()
+    )
+    inside = ((each, each.relative_to(folder).parts) for each in found)
+    return sorted(
+        each
+        for each, parts in inside
+        if not any(part.startswith((".", "~$")) for part in parts) and (tests or TESTS not in parts)
+    )
+
+
+def read_folder(folder: Path, tests: bool = False) -> list[Source]:
+    """Where just one file of a folder names a game or pack, the files beside it that name none belong to that."""
+    sources = [read_source(path) for path in rule_files(folder, tests)]
+    named: dict[Path, list[str]] = {}
+    for source in sources:
+        named.setdefault(Path(source.name).parent, []).extend(headings("(?:game|pack)", source.text))
+    owners = (
+        named.get(parent.parent if parent.name == TESTS else parent, [])
+        for parent in (Path(each.name).parent for each in sources)
+    )
+    return [
+        Source(each.name, each.text, names[0] if len(names) == 1 else None)
+        for each, names in zip(sources, owners, strict=True)
+    ]
+
+
+def read_path(path: Path, tests: bool = False) -> list[Source]:
+    if not path.is_dir():
+        return [read_source(path)]
+    if sources := read_folder(path, tests):
+        return sources
+    raise RuleError("unreadable", f"There is no .rules file in {path}.", hint="Name a file or a folder of them.")
+
+
+def games() -> list[str]:
+    return sorted(each.parent.name for each in SHIPPED.glob("*/game.rules"))
+
+
+def game_folder(name: str) -> Path:
+    if key_of(name) not in games():
+        raise unknown(
+            name, games(), "game", None, f"The games are {listed(games(), 'and')}. For your own, use --rules."
+        )
+    return SHIPPED / key_of(name)
+
+
+@cache
+def shipped_packs() -> dict[str, Path]:
+    """Each optional pack, by the key of its name: a file, or a folder with a pack.rules."""
+    found = {}
+    for path in rule_files(SHIPPED / "homebrew"):
+        for name in headings("pack", read_source(path).text):
+            found[key_of(name)] = path.parent if path.name == "pack.rules" else path
+    return found
+
+
+def complete(
+    sources: Sequence[Source], system: str | None = None, packs: Iterable[str] = (), tests: bool = False
+) -> list[Source]:
+    """Add the game, the shipped packs that are named, and those that any of these need."""
+    found = list(sources)
+    wanted = [*packs, *(name for each in found for name in headings("needs", each.text))]
+    if not any(headings("game", each.text) for each in found):
+        needed = next((name for name in wanted if key_of(name) in games()), DEFAULT_GAME)
+        found += read_folder(game_folder(system or needed), tests)
+    have = {key_of(name) for each in found for name in headings("pack", each.text)}
+    for key in map(key_of, wanted):
+        if key not in have and key in shipped_packs():
+            have.add(key)
+            found += (added := read_path(shipped_packs()[key]))
+            wanted += [name for each in added for name in headings("needs", each.text)]
+    return found
+
+
+def with_own_folder(path: Path) -> list[Source]:
+    """A file of a game or pack that fills a folder can only be checked with the rest of it."""
+    folder = path.parent.parent if path.parent.name == TESTS else path.parent
+    heads = [each for each in (folder / "game.rules", folder / "pack.rules") if each.is_file()]
+    if path.is_file() and heads and (path in heads or not headings("(?:game|pack)", read_source(path).text)):
+        return read_folder(folder, tests=True)
+    return read_path(path, tests=True)
+
+
+def distinct(sources: Iterable[Source]) -> list[Source]:
+    return list({Path(each.name).resolve(): each for each in sources}.values())

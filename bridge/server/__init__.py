@@ -1,0 +1,1 @@
+"""The websocket and the static files, on one port."""

@@ -1,0 +1,1 @@
+"""A table: its commands, who may give them, and its journal."""

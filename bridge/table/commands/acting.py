@@ -1,0 +1,148 @@
+"""Rolls and actions."""
+
+from rulebridge.bridge.table.context import Context, Verb, joined
+from rulebridge.bridge.table.requests import require_gm
+from rulebridge.dsl.api import prepare
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.selectors import no_such_roll, rolls_named
+from rulebridge.dsl.errors import Refused, RuleError, listed
+from rulebridge.dsl.runtime import rolling, routines, values
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax.command import Word
+from rulebridge.dsl.syntax.dialects import DIALECTS
+
+
+def roll(context: Context) -> None:
+    frame, what = read_roll(context)
+    if isinstance(what, m.RollRule):
+        result = rolling.make(frame, what, live=what.open_alone)
+        if what.open_alone:
+            rolling.settle([result])
+    else:
+        rolling.throw(plan_formula(frame, what))
+
+
+def plan_formula(frame: Frame, formula: f.Expr) -> Roll:
+    result = Roll(" ".join(formula.span.source.text.split()), frame, formula)
+    rolling.plan(result)
+    return result
+
+
+def read_roll(context: Context) -> tuple[Frame, m.RollRule | f.Expr]:
+    """Who rolls what: one of the game's rolls, or a formula."""
+    rules, words, text = context.rules, context.words, context.command.rest.text
+    if not words:
+        raise context.usage("This does not say what to roll.")
+    context.words, dialect = [], context.take("dialect")
+    if dialect and dialect.key not in DIALECTS:
+        raise RuleError(
+            "bad_value", f"There is no dialect called {dialect.text}.", dialect.span, f"Write {listed(DIALECTS)}."
+        )
+    plain = all(word.quoted or word.text.replace("_", "").replace("-", "").isalpha() for word in words)
+    found = (
+        rolls_named(rules, [word.key for word in words]) if all(word.key for word in words) and text[0] != "-" else []
+    )
+    if found:
+        actor = context.actor()
+        what: m.RollRule | f.Expr = _one_roll(context.run.frame(actor), found, words)
+    else:
+        try:
+            what = prepare(
+                text, rules, dialect=dialect.key if dialect else None, hint="Try show for the values that there are."
+            )
+        except RuleError:
+            if plain and not any(word.key in rules.values for word in words) and words[0].key not in ("d", "df"):
+                raise no_such_roll(
+                    rules, [f.Name(word.text, span=word.span) for word in words], rules.values.names(), "roll or value"
+                ) from None
+            raise
+        actor = context.actor(needed=any(_is_own(each) for each in what.walk()))
+        _refuse_prying(context, what)
+    frame = context.frame(actor)
+    frame.act.facts = context.read_circumstances(actor)
+    context.finish_reading()
+    return frame, what
+
+
+def _is_own(node: f.Expr) -> bool:
+    meaning = getattr(node, "meaning", None)
+    return isinstance(meaning, m.Value) and all(each.feature for each in meaning.variants)
+
+
+def _one_roll(frame: Frame, found: list[m.RollRule], words: list[Word]) -> m.RollRule:
+    name = joined(words)
+    found = [each for each in found if each.key == name.key] or found
+    found = [each for each in found if each.feature is None or each.feature in frame.me.active] or found
+    # For an NPC with one fixed number for all of them, there is nothing to choose.
+    fixed = [rolling.stand_in(frame, each) for each in found]
+    if found[1:] and not all(each is not None and each is fixed[0] for each in fixed):
+        raise RuleError(
+            "ambiguous", f"{name.text} could be {listed(each.name for each in found)}.", name.span, "Say which."
+        )
+    return found[0]
+
+
+def _refuse_prying(context: Context, formula: f.Expr) -> None:
+    """A formula of a player's own could feel out an NPC's numbers, if only by whether it fails."""
+    prying = (f.Belonging, f.Has, f.Where, f.Within)
+    calls = [
+        each for each in formula.walk() if isinstance(each, f.Call) and isinstance(each.function.meaning, m.Function)
+    ]
+    aimed = any(each.hidden for each in context.targets())
+    if context.player is not None and (
+        aimed or any(isinstance(each, prying) for each in formula.walk()) or any(map(_looks_around, calls))
+    ):
+        raise Refused(
+            "not_allowed", "A player's own formula can read only their own character.", hint="Ask the GM to roll it."
+        )
+
+
+def _looks_around(call: f.Call) -> bool:
+    inside = list(call.function.meaning.line.formula.walk())
+    return any(
+        isinstance(each, f.Belonging | f.Has)
+        or (isinstance(each, f.Call) and isinstance(each.function.meaning, m.Function) and _looks_around(each))
+        for each in inside
+    )
+
+
+def do(context: Context) -> None:
+    words, rules = context.words, context.rules
+    if not words:
+        raise context.usage("This does not say what to do.")
+    end = next((end for end in range(len(words), 0, -1) if joined(words[:end]).key in rules.routines), 1)
+    someone = context.entity(context.command.actor) if context.command.actor else None
+    routine = context.named(
+        rules.routines, joined(words[:end]), "action", lambda each: bool(someone and values.variant_of(someone, each))
+    )
+    if routine.sort != "action":
+        raise RuleError(
+            "wrong_kind",
+            f"{routine.name} is a step of the rules, not an action.",
+            joined(words[:end]).span,
+            "Try help.",
+        )
+    gm_only = any("gm only" in each.flags for each in routine.variants)
+    if gm_only:
+        require_gm(context.player, f"use {routine.name}")
+    actor = context.actor(needed=not gm_only or all(each.feature for each in routine.variants))
+    frame = context.frame(actor)
+    givens = routines.variant_for(frame, routine, None).givens
+    given = {key: context.thing(context.settings.pop(key).values) for key in givens if key in context.settings}
+    given |= context.read_circumstances(actor)
+    context.words = []
+    context.finish_reading([*givens, *rules.question_names])
+    context.run.curious = True
+    routines.invoke(frame, routine, given, [context.thing([each]) for each in words[end:]])
+    if not context.run.log and not context.run.changes:
+        context.run.say(f"{actor.name}: {routine.name}.")
+
+
+VERBS = [
+    Verb(
+        "roll", roll, "roll NAME|FORMULA [as WHO] [adv=N] [bonus=N] [dc=N] [dice=7,4]", "Make one roll, with no cost."
+    ),
+    Verb("do", do, "[do] ACTION ... [as WHO] [at TARGET, ...] [distance=N]", "Take one of the game's actions."),
+]

@@ -1,0 +1,84 @@
+"""Answers to open questions, and standing answers."""
+
+from rulebridge.bridge.table import playing
+from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
+from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.requests import controls
+from rulebridge.dsl.errors import Refused, RuleError, listed, unknown
+from rulebridge.dsl.runtime.questions import PASS, pick
+
+
+def answer(context: Context) -> Record:
+    action, words = _addressed(context), [word.text for word in context.words]
+    if not words:
+        raise RuleError(
+            "usage", "This gives no answer.", context.command.span, f"Answer {listed(action.question['options'])}."
+        )
+    hand, adjust, ask = context.hand(), context.adjustments(), context.take("ask")
+    context.words = []
+    context.finish_reading(["q"])
+    question = action.question
+    passing = [each.lower() for each in words] in ([PASS], ["default"]) and PASS not in question["options"]
+    picked = [question["default"]] if passing else pick(question["options"], words, question["most"])
+    defaults = (lambda entity: controls(context.player, entity)) if ask and not flag_of(ask) else None
+    return playing.resume(context.table, action, picked, hand, adjust, defaults)
+
+
+def _addressed(context: Context) -> playing.OpenAction:
+    waiting, number = playing.open_actions(context.world), context.take("q")
+    mine = [each for each in waiting if controls(context.player, context.world.entity(each.who))]
+    if context.command.actor:
+        actor = context.actor()
+        mine = [each for each in mine if each.who == actor.id]
+    if number:
+        mine, waiting = (
+            [each for each in group if each.question["id"] == whole_of(number)] for group in (mine, waiting)
+        )
+        if waiting and not mine:
+            raise Refused(
+                "not_allowed", f"Question {number.text} is for {waiting[0].question['who']}.", hint="Ask the GM."
+            )
+    if not mine:
+        raise Refused(
+            "no_question", f"Question {number.text} is no longer open." if number else "No question is open to you."
+        )
+    if mine[1:]:
+        choices = listed(f"q={each.question['id']} for {each.question['who']}" for each in mine)
+        raise RuleError("ambiguous", "More than one question is open.", context.command.span, f"Add {choices}.")
+    return mine[0]
+
+
+def always(context: Context) -> None:
+    actor, rules = context.actor(), context.rules
+    settings, context.settings = context.settings, {}
+    context.finish_reading()
+    known = (
+        rules.question_names
+        | rules.options.keys()
+        | {key for each in rules.routines.all() for key in each.parameters}
+        | {"tier"}
+    )
+    for key, setting in settings.items():
+        if key not in known:
+            raise unknown(setting.name.text, known, "question or option", setting.name.span)
+        words = [each.text for each in setting.values]
+        if setting.values[0].key != "ask" and key in rules.options:
+            words = ["yes" if flag_of(setting.value) else "no"]
+        context.world.put(actor, f"always:{key}", None if setting.values[0].key == "ask" else words)
+    standing = [
+        f"{field.removeprefix('always:')}={','.join(words)}"
+        for field, words in actor.fields.items()
+        if field.startswith("always:")
+    ]
+    context.run.say(f"{actor.name} always answers: {' '.join(standing) or 'nothing'}", None if actor.hidden else "")
+
+
+VERBS = [
+    Verb("answer", answer, "answer CHOICE|pass [q=N] [dice=3] [ask=no]", "Answer an open question.", plays=False),
+    Verb(
+        "always",
+        always,
+        "always QUESTION=ANSWER|ask ... [as WHO]",
+        "Set standing answers; OPTION=yes or no for offers.",
+    ),
+]

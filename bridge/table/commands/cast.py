@@ -1,0 +1,197 @@
+"""Making, copying and dismissing characters and NPCs, and setting their numbers."""
+
+from typing import Any
+
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.context import Context, Verb, flag_of, number_of, whole_of
+from rulebridge.bridge.table.requests import ANY_PLAYER, require_gm
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import builtins
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.runtime import cast, clock, resources, routines, values
+from rulebridge.dsl.runtime.numbers import whole
+from rulebridge.dsl.runtime.run import Frame, Line
+from rulebridge.dsl.runtime.things import is_same, label
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.command import Setting
+
+_SETTABLE = ("stat", "value", "resource", "toggle", "memory", "setting")
+
+
+def new(context: Context) -> None:
+    words = context.words
+    sort = words.pop(0).key if words[1:] and words[0].key in builtins.SORTS and not words[0].quoted else "character"
+    if sort == "npc":
+        require_gm(context.player, "make an NPC")
+    name = context.subject("a name")
+    entity = context.run.orders.actor = cast.create(context.run, name.text, sort, name.span)
+    if context.player not in (None, ANY_PLAYER):
+        context.world.put(entity, "player", context.player)
+    context.run.say(f"{entity.name} is at the table.")
+    _set_all(context, [entity])
+    context.run.changes.clear()
+    warn_of_build(context, entity)
+
+
+def set_values(context: Context) -> None:
+    if not context.settings:
+        raise context.usage("This sets nothing.")
+    sorts = [
+        {each.sort for each in context.rules.values.get(key, ())} for key in context.settings if key != "open_npcs"
+    ]
+    nobody = not context.command.actor and not context.command.targets and context.player is None
+    whom = [context.world.table] if nobody and all(each & {"setting", "toggle"} for each in sorts) else context.whom()
+    before = {each: sheets.build_warnings(context.run.frame(each)) for each in whom if each.id}
+    _set_all(context, whom)
+    for entity, earlier in before.items():
+        warn_of_build(context, entity, earlier)
+
+
+def warn_of_build(context: Context, entity: Entity, already: list[str] | None = None) -> None:
+    found = [each for each in sheets.build_warnings(context.run.frame(entity)) if each not in (already or ())]
+    context.run.warnings += [Line(each, None if entity.hidden else each) for each in found]
+
+
+def _set_all(context: Context, whom: list[Entity]) -> None:
+    settings, context.settings = context.settings, {}
+    context.finish_reading()
+    for entity in whom:
+        frame, touched = context.run.frame(entity), []
+        # Caps are worked out from stats, so resources go last.
+        for setting in sorted(
+            settings.values(),
+            key=lambda each: any(value.sort == "resource" for value in context.rules.values.get(each.name.key, ())),
+        ):
+            touched.append(_set(context, frame, setting))
+        for value in (each for each in touched if each and each.sort == "resource"):
+            if resources.allow_excess(frame, value):
+                text = f"{entity.name}'s {value.name} is above its maximum of {label(resources.cap(frame, value))}."
+                context.run.warnings.append(Line(text, None if entity.hidden else text))
+
+
+def _set(context: Context, frame: Frame, setting: Setting) -> m.Value | None:
+    me, name, world = frame.me, setting.name, context.world
+    if name.key in ("side", "open_npcs") and name.key not in context.rules.values:
+        require_gm(context.player, f"set {name.text}")
+        owner, new = (me, setting.value.key) if name.key == "side" else (world.table, flag_of(setting.value))
+        context.run.note_change(owner, name.key, None, m.Symbol.of(new) if isinstance(new, str) else new)
+        world.put(owner, name.key, new)
+        return None
+    mine = [each for each in values.values_of(me) if each.sort in _SETTABLE]
+    found = [
+        each for each in context.rules.values.get(name.key, ()) if each in mine or each.sort in ("setting", "toggle")
+    ]
+    if not found:
+        raise _not_settable(context, me, setting, mine)
+    value = (
+        found[0]
+        if found[0].sort == "toggle"
+        else context.named(context.rules.values, name, "value", found.__contains__)
+    )
+    if value.sort == "setting":
+        require_gm(context.player, "change a table setting")
+    if setting.values[0].key == "default" and not setting.values[0].quoted:
+        resources.reset(context.run.frame() if value.sort == "setting" else frame, value)
+    else:
+        cast.enter(frame, value, _typed(context, frame, value, setting), name.span)
+    return value
+
+
+def _not_settable(context: Context, me: Entity, setting: Setting, mine: list[m.Value]) -> RuleError:
+    name = setting.name
+    if others := context.rules.values.get(name.key):
+        if others[0].sort not in _SETTABLE:
+            return RuleError(
+                "wrong_kind", f"{others[0].name} is a {others[0].sort}, which only rules change.", name.span
+            )
+        owners = listed(dict.fromkeys(each.feature.name for value in others for each in value.variants if each.feature))
+        return RuleError("unset", f"{me.name} has no {others[0].name}.", name.span, f"It comes with {owners}.")
+    return unknown(
+        name.text, [each.name for each in mine], "value", name.span, "Try show for the values that there are."
+    )
+
+
+def _typed(context: Context, frame: Frame, value: m.Value, setting: Setting) -> Any:
+    if value.sort == "toggle":
+        return flag_of(setting.value)
+    if choices := next((each.line.choices for each in value.variants if each.line.choices), None):
+        allowed = routines.choices_of(frame, choices)
+        if found := [each for each in allowed if is_same(each, m.Symbol.of(setting.value.text))]:
+            return found[0]
+        words = list(map(label, allowed))
+        raise unknown(
+            setting.value.text, words, f"choice of {value.name}", setting.value.span, f"Write {listed(words)}."
+        )
+    now = values.peek(frame, value)
+    if isinstance(now, bool):
+        return flag_of(setting.value)
+    if value.sort == "memory" or (not isinstance(now, int | None) and not hasattr(now, "denominator")):
+        return None if setting.values[0].key in ("nothing", "none") else context.thing(setting.values)
+    return number_of(setting.value)
+
+
+def copy(context: Context) -> None:
+    original, count, name = (
+        context.entity(context.subject("someone to copy")),
+        context.take("count"),
+        context.take("name"),
+    )
+    context.finish_reading(["count", "name"])
+    for _ in range(whole(whole_of(count), count.span, "The count", 1, limits.ENTITIES) if count else 1):
+        twin = cast.create(
+            context.run,
+            cast.free_name(context.run, name.text if name else original.name),
+            original.fields["sort"],
+            None,
+        )
+        for field, data in original.fields.items():
+            held = context.world.feature(data) if field.startswith("has:") else None
+            if field in ("side", "waived") or field.startswith("value:") or (held and not held.is_status):
+                context.world.put(twin, field, data)
+        for resource in values.values_of(twin):
+            if resource.sort == "resource":
+                context.world.put(twin, resource.field, None)
+        context.run.say(f"{twin.name} is at the table.")
+
+
+def dismiss(context: Context) -> None:
+    entity = context.entity(context.subject("someone to dismiss"))
+    context.finish_reading()
+    if entity in clock.order(context.world):
+        clock.leave(context.run, entity)
+    cast.dismiss(context.run, entity)
+
+
+def assign(context: Context) -> None:
+    entity, player = context.entity(context.subject("a character")), context.take("player")
+    context.finish_reading(["player"])
+    if entity.is_npc:
+        raise RuleError("wrong_kind", f"{entity.name} is an NPC, and NPCs are the GM's.", context.command.span)
+    context.world.put(entity, "player", player.text if player else None)
+    context.run.say(f"{entity.name} is played by {player.text if player else 'anyone'}.")
+
+
+def waive(context: Context) -> None:
+    entity = context.entity(context.subject("a character"))
+    context.finish_reading()
+    found = sheets.build_warnings(context.run.frame(entity))
+    context.world.put(entity, "waived", [*entity.fields.get("waived", ()), *found] or None)
+    context.run.say(
+        f"Waived for {entity.name}: {' '.join(found) or 'nothing is wrong.'}", None if entity.hidden else ""
+    )
+
+
+VERBS = [
+    Verb("new", new, "new [npc] NAME [VALUE=N ...]", "Make a character or an NPC."),
+    Verb(
+        "set",
+        set_values,
+        "set VALUE=N ... [as WHO]",
+        "Set values, toggles or table settings. VALUE=default clears one.",
+    ),
+    Verb("copy", copy, "copy WHO [count=N] [name=NAME]", "Make fresh copies, each with its own numbers.", gm_only=True),
+    Verb("dismiss", dismiss, "dismiss WHO", "Take someone away from the table.", gm_only=True),
+    Verb("assign", assign, "assign WHO [player=NAME]", "Give a character to one player, or to anyone.", gm_only=True),
+    Verb("waive", waive, "waive WHO", "Accept a build as it is, warnings and all.", gm_only=True),
+]

@@ -1,0 +1,170 @@
+"""Taking and dropping features, applying and removing statuses, and switching rules off."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.commands.cast import warn_of_build
+from rulebridge.bridge.table.context import Context, Verb, joined, whole_of
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.runtime import features
+from rulebridge.dsl.runtime.numbers import whole
+from rulebridge.dsl.runtime.things import is_same, label, load
+from rulebridge.dsl.runtime.world import Entity, Holding, switch_field
+from rulebridge.dsl.syntax.names import written
+
+
+def _feature(context: Context, prefer: Callable[[m.Feature], bool] | None = None) -> tuple[m.Feature, list[Any]]:
+    """The longest run of words that names a feature. The rest are its choices."""
+    words, index = context.words, context.rules.features
+    if not words:
+        raise context.usage("This needs the name of a feature.")
+    end = next((end for end in range(len(words), 0, -1) if joined(words[:end]).key in index), len(words))
+    context.words = []
+    return context.named(index, joined(words[:end]), "feature or status", prefer), [
+        context.thing([each]) for each in words[end:]
+    ]
+
+
+def _stacks(context: Context) -> int | None:
+    word = context.take("stacks") or context.take("ranks")
+    return whole(whole_of(word), word.span, "The number of stacks", 1, limits.NUMBER) if word else None
+
+
+def take(context: Context) -> None:
+    applying = context.verb.name == "apply"
+    (feature, loose), count, run = (
+        _feature(context, lambda each: each.is_status == applying),
+        _stacks(context) or 1,
+        context.run,
+    )
+    given = {key: context.thing(context.settings.pop(key).values) for key in feature.givens if key in context.settings}
+    whom = context.whom()
+    giver = context.actor() if context.command.targets and context.command.actor else context.world.table
+    context.read_circumstances(giver)
+    context.finish_reading([*feature.givens, "stacks"])
+    span = context.command.span
+    for entity in whom:
+        frame = run.frame(entity)
+        if count > 1 and not feature.most:
+            raise RuleError("bad_value", f"{feature.name} does not stack.", span, "Leave out stacks=.")
+        warned, unmet = sheets.build_warnings(frame), sheets.all_unmet(frame)
+        choices = features.choose_for(frame, feature, given, loose, span)
+        field = features.field_for(entity, feature, choices)
+        old = entity.fields.get(field)
+        if old and not feature.is_status and old["stacks"] >= features.most_stacks(frame, feature):
+            _retake(context, Holding(feature, entity, field, old), choices)
+        else:
+            features.apply(
+                run.frame(giver), entity, feature, count, choices, None, span, building=not feature.is_status
+            )
+        if not feature.is_status:
+            _refuse_unmet(context, entity, unmet)
+            warn_of_build(context, entity, warned)
+        if "placeholder" in feature.flags:
+            run.say(
+                f"{feature.name}: {' '.join(feature.notes) or 'its text is not included, so it does nothing yet.'}",
+                None if entity.hidden else "",
+            )
+
+
+def _retake(context: Context, holding: Holding, choices: dict[str, Any]) -> None:
+    """Taking what one has changes its choices, or makes it the active one."""
+    entity, name = holding.entity, label(holding)
+    if choices != holding.data.get("choices", {}):
+        context.world.put(entity, holding.field or "", holding.data | {"choices": choices})
+        context.run.say(f"{entity.name}'s {name} is changed.", None if entity.hidden else "")
+    elif holding.feature not in entity.active:
+        features.activate(context.run.frame(entity), holding, context.command.span)
+    else:
+        raise Refused(
+            "duplicate",
+            f"{entity.name} has {name} already" + (", as often as it can be taken." if holding.feature.most else "."),
+        )
+
+
+def _refuse_unmet(context: Context, entity: Entity, before: list[str]) -> None:
+    found = [each for each in sheets.all_unmet(context.run.frame(entity)) if each not in before]
+    if found and not context.run.waives("all"):
+        raise Refused("requirement", " ".join(found), hint="The GM can add waive=all.")
+    if found:
+        context.world.put(entity, "waived", [*entity.fields.get("waived", ()), *found])
+
+
+def drop(context: Context) -> None:
+    whom, count, run = context.whom(), _stacks(context), context.run
+    if _drop_dormant(context, whom):
+        return
+    feature, loose = _feature(context, lambda each: any(features.held(entity, each) for entity in whom))
+    context.finish_reading(["stacks"])
+    for entity in whom:
+        frame = run.frame(entity)
+        warned, unmet = sheets.build_warnings(frame), sheets.all_unmet(frame)
+        wanted = m.Symbol.of(" ".join(map(label, loose)))
+        held = [
+            each
+            for each in features.held(entity, feature)
+            if not loose or is_same(_chosen(each), wanted) or _chosen(each) == loose[0]
+        ]
+        if not held:
+            raise Refused(
+                "not_held",
+                f"{entity.name} has no {feature.name}" + (f" ({wanted.name})." if loose else "."),
+                context.command.span,
+            )
+        for holding in held:
+            features.remove(frame, holding, count, context.command.span, building=not feature.is_status)
+        if not feature.is_status:
+            _refuse_unmet(context, entity, unmet)
+            warn_of_build(context, entity, warned)
+
+
+def _chosen(holding: Holding) -> Any:
+    return load(holding.entity.world, holding.data.get("choices", {}).get(holding.feature.one_for_each, []))
+
+
+def _drop_dormant(context: Context, whom: list[Entity]) -> bool:
+    """Let go of a feature whose pack is no longer loaded."""
+    world, key = context.world, joined(context.words).key if context.words else ""
+    held = [(each, field, data) for each in whom for field, data in each.fields.items() if field.startswith("has:")]
+    dormant = [
+        (each, field, data)
+        for each, field, data in held
+        if m.Symbol.of(data["name"]).key == key and world.feature(data) is None
+    ]
+    for entity, field, data in dormant:
+        world.put(entity, field, None)
+        context.run.note_change(entity, data["name"], True, False)
+    return bool(dormant)
+
+
+def switch(context: Context) -> None:
+    off = context.verb.name == "disable"
+    word = context.subject("the name of a rule")
+    owners = {hook.feature for hook in context.rules.options.get(word.key, ()) if hook.feature}
+    feature = (
+        owners.pop()
+        if len(owners) == 1 and word.key not in context.rules.features
+        else context.named(context.rules.features, word, "rule")
+    )
+    context.finish_reading()
+    if feature.kind.key == "sort":
+        raise RuleError(
+            "wrong_kind", f"Every {feature.name} needs these rules.", word.span, "Switch off one named rule."
+        )
+    context.world.put(context.world.table, switch_field(feature), off or None)
+    context.run.say(
+        f"{feature.name} is off. To undo this: enable {written(feature.name)}" if off else f"{feature.name} is on."
+    )
+
+
+VERBS = [
+    Verb("take", take, "take FEATURE [CHOICE=...] [as WHO]", "Take a feature. Taking one again changes its choices."),
+    Verb("drop", drop, "drop FEATURE [ranks=N] [as WHO]", "Give up a feature."),
+    Verb("apply", take, "apply STATUS [stacks=N] [as WHO]", "Give someone a status."),
+    Verb("remove", drop, "remove STATUS [stacks=N] [as WHO]", "Take away a status, or some of its stacks."),
+    Verb("disable", switch, "disable RULE", "Switch one rule off for the whole table.", gm_only=True),
+    Verb("enable", switch, "enable RULE", "Switch it on again.", gm_only=True),
+]

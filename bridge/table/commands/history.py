@@ -1,0 +1,149 @@
+"""The log, and taking entries back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from rulebridge.bridge.table import playing, records
+from rulebridge.bridge.table.context import Context, Verb, whole_of
+from rulebridge.bridge.table.journal import Entry
+from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.views import player_view, view
+from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.runtime.tape import Retake, Tape, faces_of
+from rulebridge.dsl.syntax.command import parse_command
+from rulebridge.dsl.syntax.names import written
+
+
+def undo(context: Context) -> Record:
+    entries = _chosen(context)
+    context.finish_reading()
+    return _reverse(context, entries)
+
+
+def _chosen(context: Context) -> list[Entry]:
+    """Every entry of the action that is named, or of the last one that stands."""
+    journal = context.table.journal
+    if context.words:
+        seq = whole_of(context.words.pop(0))
+        entries = journal.of_action(seq) if 0 < seq <= journal.seq else []
+        if not entries or entries[-1].kind not in ("open", "done"):
+            raise Refused(
+                "nothing_to_undo",
+                f"Entry {seq} " + ("is undone, or changed nothing." if entries else "does not exist."),
+                hint="Try log.",
+            )
+        return entries
+    settled = set()
+    for entry in journal.newest_first():
+        if entry.kind in ("open", "done") and entry.action not in settled:
+            return journal.of_action(entry.seq)
+        settled.add(entry.action)
+    raise Refused("nothing_to_undo", "There is nothing to undo.")
+
+
+def _reverse(context: Context, entries: list[Entry]) -> Record:
+    table, world, last = context.table, context.world, entries[-1]
+    mark = len(world.log)
+    changes = [each for each in last.changes if not each[1].startswith(playing.OPEN)]
+    _refuse_if_overtaken(context, last, changes)
+    for entity, field, before, _ in changes:
+        world.put(world.entity(entity), field, before)
+    waiting = [each for each in playing.open_actions(world) if each.began == last.action]
+    for action in waiting:
+        playing.close(world, action)
+    dice = ",".join(map(str, faces_of(waiting[0].tape if waiting else last.record["tape"])))
+    command = _without(last.record["command"], "dice") + (f" dice={dice}" if dice else "")
+    actor = f" by {last.record['actor']}" if "actor" in last.record else ""
+    record = records.saying(
+        context.request, f"Undid {last.action}: {command}", f"The GM undid entry {last.action}{actor}."
+    )
+    swapped = [each | {"before": each["after"], "after": each["before"]} for each in last.record.get("changes", ())]
+    record |= {"changes": swapped, "details": {"undone": {"seq": last.action, "command": command}}}
+    return table.enter("undo", record | ({"closed": waiting[0].question["id"]} if waiting else {}), mark, last.action)
+
+
+def _refuse_if_overtaken(context: Context, last: Entry, changes: Sequence[Sequence[Any]]) -> None:
+    later = list(context.table.journal.since(last.seq))
+    undone = {each.action for each in later if each.kind == "undo"}
+    mine = {(entity, field) for entity, field, _, _ in changes}
+    whole = {entity for entity, field in mine if field == "name"}
+    touched = {entity for entity, _ in mine}
+    for entry in reversed([each for each in later if each.action not in undone]):
+        for entity, field, _, _ in entry.changes:
+            if (entity, field) in mine or entity in whole or (field == "name" and entity in touched):
+                what = f"{context.world.entity(entity).name}'s {field.rpartition(':')[2]}" if entity else "the table"
+                message = f"Entry {entry.seq} ({entry.record['command']}) has changed {what} since."
+                raise Refused("overtaken", message, hint=f"Write undo {entry.seq} first, or mend it with set.")
+
+
+def _without(text: str, key: str) -> str:
+    command = parse_command(text)
+    if key == "at" and command.targets:
+        start = text.lower().rindex("at", 0, command.targets[0].span.start)
+        return text[:start] + text[command.targets[-1].span.end :].lstrip()
+    setting = command.settings.get(key)
+    return (text[: setting.name.span.start] + text[setting.values[-1].span.end :].lstrip() if setting else text).strip()
+
+
+def retarget(context: Context) -> Record:
+    entries, targets = _chosen(context), context.targets()
+    distance = context.take("distance")
+    context.finish_reading()
+    last = entries[-1].record
+    if not targets or not parse_command(last["command"]).targets:
+        raise context.usage("This needs an action that had a target, and a new one.")
+    waiting = [each for each in playing.open_actions(context.world) if each.began == entries[-1].action]
+    tape = waiting[0].tape if waiting else last["tape"]
+    _reverse(context, entries)
+    text = _without(_without(_without(last["command"], "at"), "dice"), "distance")
+    text += f" at {', '.join(written(each.name) for each in targets)}" + (
+        f" distance={distance.text}" if distance else ""
+    )
+    request = replace(context.request, text=text, player=last["player"], visibility=last["visibility"])
+    return playing.begin(context.table.context(request, Tape(Retake(context.table.gate, tape))))
+
+
+def request_undo(context: Context) -> Record:
+    words, context.words = context.words, []
+    context.finish_reading()
+    if not words or words[0].key != "undo":
+        raise context.usage("Only an undo can be requested.")
+    seq = whole_of(words[1]) if words[1:] else None
+    record = records.saying(
+        context.request,
+        f"{context.player or 'The GM'} asks the GM to undo {f'entry {seq}' if seq else 'the last action'}.",
+    )
+    record |= {"details": {"requested": f"undo {seq}" if seq else "undo"}, "details_open": True}
+    return context.table.enter("note", record, len(context.world.log))
+
+
+def log(context: Context) -> Record:
+    count = whole_of(context.words.pop(0)) if context.words else 10
+    context.finish_reading()
+    if not 0 < count <= 1000:
+        raise RuleError("bad_value", "The log shows 1 to 1,000 entries.", context.command.span)
+    lines = []
+    for entry in reversed(list(islice(context.table.journal.newest_first(), count))):
+        seen = view(entry.record, None) if context.player is None else player_view(entry.record, context.player)
+        if seen and seen["text"]:
+            lines.append(
+                f"{entry.seq}. " + "\n".join(filter(None, (seen.get("command"), seen["text"]))).replace("\n", "\n    ")
+            )
+    return records.saying(context.request, "\n".join(lines) or "Nothing has happened yet.") | {"private": True}
+
+
+VERBS = [
+    Verb("undo", undo, "undo [SEQ]", "Reverse one whole action.", plays=False, gm_only=True),
+    Verb(
+        "retarget",
+        retarget,
+        "retarget [SEQ] at TARGET",
+        "Undo an action and take it again with the same dice.",
+        plays=False,
+        gm_only=True,
+    ),
+    Verb("request", request_undo, "request undo [SEQ]", "Ask the GM for an undo.", plays=False),
+    Verb("log", log, "log [COUNT]", "Read the last entries.", plays=False),
+]

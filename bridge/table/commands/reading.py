@@ -1,0 +1,153 @@
+"""Commands that change nothing: sheets and help."""
+
+from typing import Any
+
+from rulebridge.bridge.table import commands, playing, records, sheets
+from rulebridge.bridge.table.context import Context, Verb, joined
+from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.views import may_answer, question_text, shown
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, unknown
+from rulebridge.dsl.runtime import clock, values
+from rulebridge.dsl.runtime.roll import Part
+from rulebridge.dsl.runtime.run import Skip
+from rulebridge.dsl.runtime.things import label, to_json
+from rulebridge.dsl.runtime.trace import part_json, skip_text, skips_json
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.names import spoken
+
+
+def _private(context: Context, text: str, **details: Any) -> Record:
+    return records.saying(context.request, text) | {"private": True, "details": details}
+
+
+def show(context: Context) -> Record:
+    words, world = context.words, context.world
+    end = next((end for end in range(len(words), 0, -1) if world.find(joined(words[:end]).key)), 0)
+    if context.command.actor and not end:
+        context.read_actor, entity = True, context.entity(context.command.actor)
+    elif words:
+        entity = context.entity(joined(words[: end or len(words)]))
+    else:
+        context.finish_reading()
+        return _overview(context)
+    context.words = []
+    context.read_circumstances(entity)
+    context.finish_reading()
+    context.run.orders.actor, context.table.last_run = entity, context.run
+    if entity.hidden and context.player is not None:
+        raise Refused(
+            "not_allowed", f"Only the GM can see {entity.name}'s numbers.", hint="Try show alone for their statuses."
+        )
+    if words[end:]:
+        return _explained(
+            context,
+            entity,
+            context.named(
+                context.rules.values, joined(words[end:]), "value", lambda each: each in values.values_of(entity)
+            ),
+        )
+    sheet = sheets.sheet(context.run.frame(entity), context.player is not None)
+    return _private(context, sheets.sheet_text(entity, sheet), sheet=sheet)
+
+
+def _explained(context: Context, entity: Entity, value: m.Value) -> Record:
+    parts: list[Part] = []
+    skipped: list[Skip] = []
+    total = values.read(context.run.frame(entity), value, context.command.span, parts, skipped)
+    if context.player is not None and context.run.secrets:
+        raise Refused("not_allowed", f"{value.name} comes from an NPC's numbers.")
+    skips = skips_json(each for each in skipped if context.player is None or not each.secret)
+    lines = [f"{entity.name}: {value.name} = {shown(to_json(total))}"]
+    lines += [f"{part.label}: {label(part.value)} ({part.source})" for part in parts] + list(map(skip_text, skips))
+    details = {"name": value.name, "total": to_json(total), "parts": list(map(part_json, parts)), "skipped": skips}
+    return _private(context, "\n  ".join(lines), value=details)
+
+
+def _overview(context: Context) -> Record:
+    world, lines = context.world, []
+    if clock.is_fighting(world):
+        acting = clock.acting(world)
+        lines.append(f"Round {world.table.fields['round']}" + (f", {acting.name}'s turn." if acting else "."))
+    for entity in dict.fromkeys([*clock.order(world), *world.everyone]):
+        frame, hidden = context.run.frame(entity), entity.hidden and context.player is not None
+        bars = [each for each in sheets.sheet_values(entity) if each.cap and not hidden]
+        cells = [f"{each.name} {label(now)}" for each in bars if (now := values.peek(frame, each)) is not None]
+        statuses = [
+            each for each in entity.holdings if each.feature.is_status and "off the sheet" not in each.feature.flags
+        ]
+        cells += [label(each) + (f" {each.stacks}" if each.stacks > 1 else "") for each in statuses]
+        lines.append(f"{entity.name}: {', '.join(cells)}" if cells else entity.name)
+    lines += [
+        question_text(each.question)
+        for each in playing.open_actions(world)
+        if may_answer(each.question, context.player)
+    ]
+    return _private(context, "\n".join(lines) or "Nobody is at the table yet. Make someone with new.")
+
+
+def help_with(context: Context) -> Record:
+    rules, verbs = context.rules, commands.verbs()
+    actions = [each for each in rules.routines.all() if each.sort == "action"]
+    if not context.words:
+        context.finish_reading()
+        lines = [
+            f"{verb.usage}\n    {verb.about}" for verb in verbs.values() if context.player is None or not verb.gm_only
+        ]
+        lines.append(f"Actions: {', '.join(each.name for each in actions) or 'none'}")
+        lines.append(
+            f"For more: help {', help '.join(['NAME', 'rolls', 'settings', *(key for key in rules.kinds if key != 'sort')][:6])}"
+        )
+        return _private(context, "\n".join(lines))
+    word = context.subject("a topic")
+    context.finish_reading()
+    key = word.key
+    lines = [f"{verbs[key].usage}\n    {verbs[key].about}"] if key in verbs else []
+    lines += [_action_help(each) for each in actions if each.key == key]
+    lines += [
+        f"{each.kind.name} {each.name} ({each.span.place}): {' '.join(each.notes)}".rstrip(": ")
+        for each in rules.features.get(key, ())
+    ]
+    lines += [
+        f"{each.name} = {each.line.formula.span.text}"
+        for each in rules.rolls.all()
+        if key in (*each.words, each.key, "rolls")
+    ]
+    if kinds := rules.kind_words.get(key) or rules.kind_words.get(key.removesuffix("s")):
+        lines.append(", ".join(each.name for each in rules.features.all() if each.kind in kinds.kinds))
+    if key == "settings":
+        settings = [each for each in rules.values.all() if each.sort == "setting"]
+        lines += [f"{each.key}={label(values.peek(context.run.frame(), each))}" for each in settings]
+        lines.append(f"open_npcs={label(bool(context.world.table.fields.get('open_npcs')))}")
+    if not lines:
+        raise unknown(
+            word.text,
+            [*verbs, *(each.name for each in actions), *rules.features.names()],
+            "topic",
+            word.span,
+            "Try help alone.",
+        )
+    return _private(context, "\n".join(lines))
+
+
+def _action_help(action: m.Routine) -> str:
+    variant = action.variants[-1]
+    details = [
+        f"[{key}={given.choices.items.span.text if given.choices and given.choices.declares else '...'}]"
+        for key, given in variant.givens.items()
+    ]
+    costs = ", ".join(cost.amount.span.to(cost.currency.span).text for cost in variant.line.costs)
+    about = " ".join([*variant.notes, *([f"Costs {spoken(costs)}."] if costs else [])])
+    return " ".join([action.name, *details]) + (f"\n    {about}" if about else "")
+
+
+VERBS = [
+    Verb("show", show, "show [WHO [VALUE]]", "Show the table, a sheet, or where one number came from.", plays=False),
+    Verb(
+        "help",
+        help_with,
+        "help [TOPIC]",
+        "List the commands, or explain one, an action, a roll or a feature.",
+        plays=False,
+    ),
+]

@@ -1,0 +1,115 @@
+"""Fights and other spans, the turn order, and where everyone stands."""
+
+from rulebridge.bridge.table.context import Context, Verb, flag_of, number_of
+from rulebridge.bridge.table.requests import require_control, require_gm
+from rulebridge.dsl.errors import Refused, listed, unknown
+from rulebridge.dsl.runtime import clock, distance
+from rulebridge.dsl.runtime.things import to_json
+
+
+def _period(context: Context) -> str:
+    word, known = (
+        context.subject("a span of time"),
+        [each for each in context.rules.periods if each not in ("turn", "round")],
+    )
+    if word.key not in known:
+        raise unknown(
+            word.text,
+            known,
+            "span to start or end",
+            word.span,
+            f"Write {listed(known) or 'none'}. Turns pass with next.",
+        )
+    return word.key
+
+
+def start(context: Context) -> None:
+    period = _period(context)
+    fighters = context.targets() if period == clock.fight_period(context.rules) else []
+    context.read_circumstances(context.world.table)
+    context.finish_reading()
+    clock.start(context.run, period, fighters)
+
+
+def end(context: Context) -> bool:
+    period, word = _period(context), context.take("preview")
+    context.finish_reading(["preview"])
+    preview = bool(word and flag_of(word))
+    if preview:
+        context.run.orders.take_defaults = True
+        context.run.say("Preview: nothing has changed yet.")
+    clock.end(context.run, period)
+    return preview
+
+
+def next_turn(context: Context) -> None:
+    acting = clock.acting(context.world)
+    if context.command.actor and (actor := context.actor()) is not acting:
+        raise Refused("not_your_turn", f"It is not {actor.name}'s turn.")
+    require_control(context.player, acting or context.world.table)
+    context.read_circumstances(acting or context.world.table)
+    context.finish_reading()
+    context.run.curious = True
+    clock.next_turn(context.run)
+
+
+def join(context: Context) -> None:
+    actor = context.actor()
+    context.read_circumstances(actor)
+    context.finish_reading()
+    clock.join(context.run, actor)
+
+
+def leave(context: Context) -> None:
+    actor = context.actor()
+    context.finish_reading()
+    if actor not in clock.order(context.world):
+        raise Refused("not_started", f"{actor.name} is not in the turn order.")
+    context.run.say(f"{actor.name} leaves the turn order.")
+    clock.leave(context.run, actor)
+
+
+def order(context: Context) -> bool:
+    first, context.words = [context.entity(each) for each in context.words], []
+    context.finish_reading()
+    if not clock.is_fighting(context.world):
+        raise Refused("not_started", "Nobody is taking turns.")
+    if first:
+        require_gm(context.player, "change the order")
+        clock.arrange(context.world, first)
+    acting = clock.acting(context.world)
+    names = (f"{each.name} (now)" if each is acting else each.name for each in clock.order(context.world))
+    context.run.say(f"Round {context.world.table.fields['round']}. Order: {', '.join(names)}.")
+    return not first
+
+
+def place(context: Context) -> None:
+    actor, x, y = context.actor(), context.take("x"), context.take("y")
+    context.finish_reading(["x", "y"])
+    if bool(x) != bool(y):
+        raise context.usage("A place needs both x and y.")
+    distance.forget(context.world, actor)
+    context.world.put(actor, "at", [to_json(number_of(x)), to_json(number_of(y))] if x and y else None)
+    context.run.say(f"{actor.name} is at {x.text}, {y.text}." if x and y else f"{actor.name} has moved.")
+
+
+def set_distance(context: Context) -> None:
+    actor, others, word = context.actor(), context.targets(), context.subject("a distance")
+    context.finish_reading()
+    if not others or (gap := number_of(word)) < 0:
+        raise context.usage("This needs a distance of 0 or more, and someone to measure to.")
+    for other in others:
+        distance.remember(context.world, actor, other, gap, gap)
+        context.run.say(f"{actor.name} is {distance.spelled(context.run, gap)} from {other.name}.")
+
+
+VERBS = [
+    Verb("start", start, "start SPAN [at WHO, ...]", "Start a fight or another span.", gm_only=True),
+    Verb("end", end, "end SPAN [preview=yes]", "End it, with all that it refills.", gm_only=True),
+    Verb("next", next_turn, "next [as WHO]", "End this turn and start the next."),
+    Verb("join", join, "join [as WHO]", "Enter a fight that is under way."),
+    Verb("leave", leave, "leave [as WHO]", "Leave the turn order.", gm_only=True),
+    Verb("order", order, "order [WHO, ...]", "Show the turn order, or put these first."),
+    Verb("place", place, "place [x=N y=N] [as WHO]", "Say where someone stands, or only that they have moved."),
+    Verb("distance", set_distance, "distance N [as WHO] at OTHER, ...", "Say how far apart two are, until one moves."),
+]

@@ -1,0 +1,225 @@
+"""What a command's code is given: the table, the words typed, and ways to read them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from rulebridge.bridge.table.requests import Request, controls, require_control, require_gm, same_player
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.declarations import clash
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.runtime.gate import HandDice
+from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.things import Number, store
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.command import Command, Setting, Word
+from rulebridge.dsl.syntax.formulas import Name
+from rulebridge.dsl.syntax.literals import to_number
+from rulebridge.dsl.syntax.names import key_of, written
+
+if TYPE_CHECKING:
+    from rulebridge.bridge.table.table import Table
+
+FLAGS = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
+WAIVERS = ("cost", "range", "limit", "all")
+
+
+@dataclass(frozen=True)
+class Verb:
+    """A command. One that `plays` is journalled, and may stop at a question; any other returns its own record."""
+
+    name: str
+    run: Callable[["Context"], Any]
+    usage: str
+    about: str
+    plays: bool = True
+    gm_only: bool = False
+
+
+def number_of(word: Word) -> Number:
+    number = to_number(word.text)
+    if number is None:
+        raise RuleError("bad_value", f"{word.text} is not a number.", word.span, "Write a number such as 3, -1 or 1/2.")
+    return number
+
+
+def whole_of(word: Word) -> int:
+    number = number_of(word)
+    if not isinstance(number, int):
+        raise RuleError("bad_value", f"{word.text} is not a whole number.", word.span)
+    return number
+
+
+def flag_of(word: Word) -> bool:
+    if word.key not in FLAGS:
+        raise RuleError("bad_value", f"{word.text} is neither on nor off.", word.span, "Write on or off.")
+    return FLAGS[word.key]
+
+
+def joined(words: Sequence[Word]) -> Word:
+    if len(words) == 1:
+        return words[0]
+    return Word(" ".join(each.text for each in words), words[0].span.to(words[-1].span), False, words[0].pack)
+
+
+@dataclass
+class Context:
+    table: "Table"
+    request: Request
+    command: Command
+    verb: Verb
+    run: Run
+    # What no part of the command has read yet. Anything left over is an error, never ignored.
+    settings: dict[str, Setting] = field(init=False)
+    words: list[Word] = field(init=False)
+    details: dict[str, Any] = field(default_factory=dict)
+    read_actor: bool = False
+    read_targets: bool = False
+
+    def __post_init__(self) -> None:
+        self.settings = dict(self.command.settings)
+        self.words = self.command.words[1:]
+        self.world, self.rules, self.player = self.run.world, self.run.rules, self.request.player
+
+    def usage(self, message: str) -> RuleError:
+        return RuleError("usage", message, self.command.span, f"Write {self.verb.usage}")
+
+    def take(self, key: str) -> Word | None:
+        return self.settings.pop(key).value if key in self.settings else None
+
+    def subject(self, what: str) -> Word:
+        """All the words after the command's own, as one name."""
+        words, self.words = self.words, []
+        if not words:
+            raise self.usage(f"This needs {what}.")
+        return joined(words)
+
+    def entity(self, word: Word) -> Entity:
+        found = self.world.find(word.key)
+        if found is None:
+            raise unknown(
+                word.text,
+                [each.name for each in self.world.everyone],
+                "character or NPC",
+                word.span,
+                "Make one with new.",
+            )
+        return found
+
+    def actor(self, needed: bool = True) -> Entity:
+        """Who acts: as named, or the sender's only character. If nobody is needed, the GM."""
+        self.read_actor = True
+        if self.command.actor:
+            found = self.entity(self.command.actor)
+            require_control(self.player, found)
+        else:
+            mine = [each for each in self.world.everyone if not each.is_npc and controls(self.player, each)]
+            owned = [
+                each for each in mine if self.player and same_player(each.fields.get("player"), self.player)
+            ] or mine
+            if len(owned) != 1 and needed:
+                hint = f"Add as {written(owned[0].name)}." if owned else "Make a character with new."
+                raise RuleError("no_actor", "Who does this?", self.command.span, hint)
+            found = owned[0] if len(owned) == 1 and (needed or self.player) else self.world.table
+        self.run.orders.actor = found if found.id else None
+        return found
+
+    def targets(self) -> list[Entity]:
+        self.read_targets = True
+        self.run.orders.targets = list(dict.fromkeys(map(self.entity, self.command.targets)))
+        return self.run.orders.targets
+
+    def whom(self) -> list[Entity]:
+        """Those whom a command changes, whether named with `as` or with `at`."""
+        found = self.targets() if self.command.targets else [self.actor()]
+        for each in found:
+            require_control(self.player, each)
+        return found
+
+    def frame(self, actor: Entity) -> Frame:
+        return self.run.frame(actor, self.targets())
+
+    def named(self, index: m.Index[m.N], word: Word, what: str, prefer: Callable[[m.N], bool] | None = None) -> m.N:
+        found = index.visible(word.key, None, word.pack)
+        found = [each for each in found if prefer and prefer(each)] or found
+        if not found:
+            raise unknown(word.text, index.names(), what, word.span)
+        if found[1:]:
+            raise clash(Name(word.text, span=word.span), found)
+        return found[0]
+
+    def thing(self, words: Sequence[Word]) -> Any:
+        """A typed value: a number, yes or no, someone, or a word."""
+        if words[1:]:
+            return [self.thing([each]) for each in words]
+        word = words[0]
+        number = None if word.quoted else to_number(word.text)
+        if number is not None or (word.key in FLAGS and not word.quoted):
+            return FLAGS[word.key] if number is None else number
+        return self.world.find(word.key) or m.Symbol.of(word.text)
+
+    def hand(self) -> HandDice | None:
+        setting = self.settings.pop("dice", None)
+        return HandDice([whole_of(each) for each in setting.values]) if setting else None
+
+    def adjustments(self) -> dict[str, Any]:
+        words = {key: self.take(key) for key in ("adv", "bonus", "dc")}
+        return {key: store((whole_of if key == "adv" else number_of)(word)) for key, word in words.items() if word}
+
+    def read_orders(self) -> None:
+        """The settings that any command which plays may have."""
+        orders = self.run.orders
+        orders.speaks_for = lambda entity: controls(self.player, entity)
+        orders.positions = {key_of(name): at for name, at in self.request.positions.items()}
+        if ask := self.take("ask"):
+            orders.take_defaults = not flag_of(ask)
+        if waive := self.settings.pop("waive", None):
+            require_gm(self.player, "waive a rule")
+            for word in waive.values:
+                if word.key not in WAIVERS:
+                    raise unknown(word.text, WAIVERS, "waiver", word.span, f"Write {listed(WAIVERS)}.")
+            orders.waived = frozenset(word.key for word in waive.values)
+
+    def read_circumstances(self, actor: Entity) -> dict[str, Any]:
+        """Distance, Advantage, toggles and answers in advance. Gives the facts that were named."""
+        orders, rules, facts = self.run.orders, self.rules, {}
+        if word := self.take("distance"):
+            orders.distance = number_of(word)
+            if orders.distance < 0:
+                raise RuleError("bad_value", "A distance cannot be below zero.", word.span)
+        if adjust := self.adjustments():
+            self.run.adjust[actor] = adjust
+        for key, setting in list(self.settings.items()):
+            sorts = {each.sort for each in rules.values.get(key, ())}
+            if "toggle" in sorts:
+                orders.toggles[key] = flag_of(setting.value)
+            elif "fact" in sorts:
+                facts[key] = self.thing(setting.values)
+            elif key in rules.question_names or key in rules.options or key in ("tier", "die"):
+                orders.answers[key] = [each.text for each in setting.values]
+            else:
+                continue
+            del self.settings[key]
+        return facts
+
+    def finish_reading(self, known: Sequence[str] = ()) -> None:
+        """Refuse whatever was typed and not used."""
+        command = self.command
+        for setting in self.settings.values():
+            toggles = [each.name for each in self.rules.values.all() if each.sort == "toggle"]
+            known = [*known, *toggles, "dice", "ask", "adv", "bonus", "dc", "distance", "waive"]
+            if setting.name.key in map(key_of, known):
+                raise RuleError(
+                    "usage",
+                    f"{self.verb.name} has no use for {setting.name.text}=.",
+                    setting.name.span,
+                    "Leave it out.",
+                )
+            raise unknown(
+                setting.name.text, known, "setting of this command", setting.name.span, f"Write {self.verb.usage}"
+            )
+        unused = [*self.words, *([] if self.read_targets else command.targets)]
+        for word in unused + ([command.actor] if command.actor and not self.read_actor else []):
+            raise RuleError(
+                "usage", f"{self.verb.name} has no use for {word.text}.", word.span, f"Write {self.verb.usage}"
+            )

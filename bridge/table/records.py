@@ -1,0 +1,83 @@
+"""What a command did, in full. Journals store records; views.py turns them into results."""
+
+from typing import Any
+
+from rulebridge.bridge.table.requests import Request
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime.questions import Question
+from rulebridge.dsl.runtime.run import Line, Run
+from rulebridge.dsl.runtime.things import to_json
+from rulebridge.dsl.runtime.trace import roll_json, skips_json
+
+Record = dict[str, Any]
+
+
+def blank(request: Request) -> Record:
+    return {"ok": True, "command": request.text, "player": request.player, "visibility": request.visibility}
+
+
+def of_run(request: Request, run: Run, finished: bool = True) -> Record:
+    """An unfinished action has changed nothing yet."""
+    record, rolls, story = blank(request), list[Any](), list[Any]()
+    for each in run.log:
+        story.append(each._asdict() if isinstance(each, Line) else {"roll": len(rolls)})
+        rolls += [] if isinstance(each, Line) else [roll_json(each)]
+    record |= {"rolls": rolls, "story": story, "changes": _changes(run) if finished else []}
+    if run.orders.actor:
+        record["actor"] = run.orders.actor.name
+    if run.skipped:
+        record["skipped"] = skips_json(run.skipped)
+    if run.warnings:
+        record["warnings"] = [each._asdict() for each in dict.fromkeys(run.warnings)]
+    return record
+
+
+def saying(request: Request, text: str, public: str | None = "") -> Record:
+    return blank(request) | {"story": [{"text": text, "public": text if public == "" else public}]}
+
+
+def of_error(request: Request, error: RuleError) -> Record:
+    found = error.to_json()
+    if error.rule and error.span and error.span.source.name not in ("command", "formula") and error.code in _FAULTS:
+        found["message"] = f"{error.rule} ({error.span.place}): {error.message}"
+        found["hint"] = f'{error.hint} The GM can switch the rule off with disable "{error.rule}".'.strip()
+    if error.span:
+        found["excerpt"] = "\n".join(error.excerpt())
+    return blank(request) | {"ok": False, "error": found, "public_message": error.public}
+
+
+# Errors that mean a rule is broken, as against one that says no.
+_FAULTS = (
+    "division_by_zero",
+    "wrong_kind",
+    "cycle",
+    "limit",
+    "endless",
+    "too_late",
+    "no_match",
+    "undecided",
+    "bad_value",
+)
+
+
+def question_json(question: Question, id: int) -> dict[str, Any]:
+    who = question.who
+    data = {"id": id, "who": who.name, "name": question.name, "kind": question.kind, "prompt": question.prompt}
+    data |= {
+        "options": question.options,
+        "default": question.default[0],
+        "most": question.most,
+        "details": question.details,
+    }
+    return data | {"player": who.fields.get("player"), "gm": who.is_npc or not who.id}
+
+
+def _changes(run: Run) -> list[dict[str, Any]]:
+    merged: dict[Any, dict[str, Any]] = {}
+    for who, what, before, after, secret in run.changes:
+        change = merged.setdefault(
+            (who, what), {"who": who.name if who.id else None, "what": what, "before": to_json(before)}
+        )
+        change["after"] = to_json(after)
+        change |= {"secret": True} if secret else {}
+    return [each for each in merged.values() if each["before"] != each["after"]]

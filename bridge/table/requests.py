@@ -1,0 +1,48 @@
+"""A command as it arrives, and what its sender may do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulebridge.dsl.errors import Refused
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.names import key_of
+
+# The one player of a VTT that cannot say who sent a command.
+ANY_PLAYER = "*"
+
+
+@dataclass(frozen=True)
+class Request:
+    """`player` is None for the GM. `scope` and `id` make a repeat harmless. `visibility` is public, gm, blind or self."""
+
+    text: str
+    player: str | None = None
+    id: str | None = None
+    scope: str = ""
+    visibility: str = "public"
+    positions: Mapping[str, Any] = field(default_factory=dict)
+
+
+def same_player(one: str | None, other: str | None) -> bool:
+    return one == other or (one is not None and other is not None and key_of(one) == key_of(other))
+
+
+def controls(player: str | None, entity: Entity) -> bool:
+    """A player has their own characters, and any that is nobody's yet."""
+    if player is None:
+        return True
+    owner = entity.fields.get("player")
+    return entity.fields.get("sort") == "character" and (
+        owner is None or player == ANY_PLAYER or same_player(owner, player)
+    )
+
+
+def require_control(player: str | None, entity: Entity) -> None:
+    if not controls(player, entity):
+        raise Refused("not_allowed", f"{entity.name} is not your character.", hint="Ask the GM.")
+
+
+def require_gm(player: str | None, what: str) -> None:
+    if player is not None:
+        raise Refused("not_allowed", f"Only the GM can {what}.", hint="Ask the GM.")

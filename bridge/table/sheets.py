@@ -1,0 +1,153 @@
+"""A character's sheet, and what is wrong with their build."""
+
+from typing import Any
+
+from rulebridge.bridge.table.views import shown
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.compiler.deeds import told
+from rulebridge.dsl.errors import RuleError, Undecided, listed
+from rulebridge.dsl.runtime import features, values
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.things import Secret, label, load, to_json, truth
+from rulebridge.dsl.runtime.world import Entity, Holding
+
+_ON_SHEET = ("stat", "value", "resource", "toggle", "memory")
+
+
+def sheet_values(entity: Entity) -> list[m.Value]:
+    found = [(value, values.variant_of(entity, value)) for value in values.values_of(entity)]
+    return [value for value, variant in found if variant and variant.sort in _ON_SHEET and not variant.line.off_sheet]
+
+
+def sheet(frame: Frame, for_player: bool = False) -> dict[str, Any]:
+    me, numbers, faults = frame.me, {}, []
+    for value in sheet_values(me):
+        secrets = frame.run.secrets
+        try:
+            found = to_json(values.read(frame, value, value.span))
+        except Undecided:
+            continue
+        except RuleError as error:
+            faults.append(f"{value.name} cannot be worked out: {error.public or error.message}")
+            continue
+        if not (for_player and frame.run.secrets != secrets):
+            numbers[value.key] = found
+    held = [
+        each
+        for each in me.holdings
+        if each.feature.kind.key not in ("rule", "sort") and "off the sheet" not in each.feature.flags
+    ]
+    statuses: dict[str, int] = {}
+    for each in (each for each in held if each.feature.is_status):
+        statuses[each.feature.key] = statuses.get(each.feature.key, 0) + each.stacks
+    data = {"name": me.name, "sort": me.fields.get("sort"), "side": me.side, "player": me.fields.get("player")}
+    return data | {
+        "values": numbers,
+        "statuses": statuses,
+        "features": list(map(holding_json, held)),
+        "warnings": faults + build_warnings(frame),
+    }
+
+
+def holding_json(holding: Holding) -> dict[str, Any]:
+    feature, world = holding.feature, holding.entity.world
+    chosen = {key: load(world, each) for key, each in holding.data.get("choices", {}).items()}
+    return {
+        "name": feature.name,
+        "kind": feature.kind.name,
+        "pack": feature.pack.name,
+        "status": feature.is_status,
+        "stacks": holding.stacks,
+        "active": holding.active and not world.is_off(feature),
+        "ends": features.ends(holding),
+        "choices": {key: to_json(each) for key, each in chosen.items() if not isinstance(each, Secret)},
+        "notes": feature.notes,
+        "unofficial": "unofficial" in feature.flags,
+        "placeholder": "placeholder" in feature.flags,
+    }
+
+
+def sheet_text(entity: Entity, data: dict[str, Any]) -> str:
+    numbers = data["values"]
+    cells = []
+    for value in sheet_values(entity):
+        if value.key in numbers and not value.cap_of and numbers[value.key] is not None:
+            cap = f"/{numbers[value.cap.key]}" if value.cap and value.cap.key in numbers else ""
+            cells.append(f"{value.name} {shown(numbers[value.key])}{cap}")
+    lines = [data["name"] + (" (NPC)" if entity.is_npc else ""), "  " + ", ".join(cells)]
+    for each in data["features"]:
+        marks = [f"{key} {shown(value)}" for key, value in each["choices"].items()]
+        marks += [word for word, on in (("inactive", not each["active"]), ("unofficial", each["unofficial"])) if on]
+        marks += [f"until the {each['ends']}"] if each["ends"] else []
+        stacks = f" x{each['stacks']}" if each["stacks"] > 1 else ""
+        line = f"  {each['kind']} {each['name']}{stacks}" + (f" ({', '.join(marks)})" if marks else "")
+        lines.append(line + (f": {' '.join(each['notes'])}" if each["notes"] else ""))
+    return "\n".join(lines + [f"Warning: {each}" for each in data["warnings"]])
+
+
+def unmet(frame: Frame, holding: Holding) -> list[str]:
+    """Why this feature may not be held. A requirement that cannot be decided yet is let pass."""
+    feature, inner, found = holding.feature, frame.for_rule(holding), []
+    for line in feature.requirements:
+        try:
+            if (line.when is None or truth(line.when.evaluate(inner), line.when.span)) and not truth(
+                line.condition.evaluate(inner), line.condition.span
+            ):
+                found.append(
+                    told(inner, line.message).text
+                    if line.message
+                    else f"{feature.name} requires {line.condition.span.text}."
+                )
+        except Undecided:
+            continue
+    rivals = [
+        each.feature
+        for each in frame.me.holdings
+        if each.feature in feature.excludes or feature in each.feature.excludes
+    ]
+    return found + [f"{' cannot go with '.join(sorted((feature.name, each.name)))}." for each in rivals]
+
+
+def all_unmet(frame: Frame) -> list[str]:
+    return list(
+        dict.fromkeys(
+            text
+            for each in frame.me.holdings
+            if each.field and not each.feature.is_status
+            for text in unmet(frame, each)
+        )
+    )
+
+
+def build_warnings(frame: Frame) -> list[str]:
+    """Those that the GM has not waived."""
+    me, world = frame.me, frame.run.world
+    variants = [(value, values.variant_of(me, value)) for value in sheet_values(me)]
+    unset = [
+        (value.cap_of or value).name
+        for value, each in variants
+        if each and each.sort == "stat" and not each.formula and value.field not in me.fields
+    ]
+    found = [f"{me.name} has no {listed(unset)} yet."] if unset else []
+    away = [
+        data["name"] for field, data in me.fields.items() if field.startswith("has:") and world.feature(data) is None
+    ]
+    found += [f"{name} is not in the rules now. It is kept, and works again if they return." for name in away]
+    for holding in (each for each in me.holdings if each.active and not world.is_off(each.feature)):
+        inner = frame.for_rule(holding)
+        try:
+            found += [] if holding.feature.is_status else unmet(frame, holding)
+        except RuleError as error:
+            found.append(f"{label(holding)} cannot be checked: {error.public or error.message}")
+        for line in holding.feature.warnings:
+            try:
+                found += (
+                    [told(inner, line.message).text]
+                    if line.when is None or truth(line.when.evaluate(inner), line.when.span)
+                    else []
+                )
+            except Undecided:
+                continue
+            except RuleError as error:
+                found.append(f"{label(holding)} cannot be checked: {error.public or error.message}")
+    return [each for each in dict.fromkeys(found) if each not in me.fields.get("waived", ())]

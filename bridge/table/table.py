@@ -1,0 +1,116 @@
+"""Runs commands one at a time. Each is one transaction: all of it reaches the journal, or none of it happened."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rulebridge.bridge.table import commands, playing, records
+from rulebridge.bridge.table.context import Context
+from rulebridge.bridge.table.journal import Entry, Journal
+from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.requests import Request, require_gm
+from rulebridge.bridge.table.views import View, view
+from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime.gate import Gate, SystemDice
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.tape import Tape
+from rulebridge.dsl.runtime.world import World
+from rulebridge.dsl.syntax.command import parse_command
+
+
+@dataclass
+class Reply:
+    """`later` is slow work, such as odds. It touches no table, runs on any thread, and gives the real record."""
+
+    record: Record
+    entries: list[Entry] = field(default_factory=list)
+    repeat: bool = False
+    later: Callable[[], Record] | None = None
+
+
+class Table:
+    def __init__(self, rules: Rules, journal: Journal | None = None, gate: Gate | None = None) -> None:
+        self.journal = journal or Journal()
+        self.world = World(rules, self.journal.state())
+        self.gate = gate or SystemDice()
+        # The entries of the command under way.
+        self.pending: list[Entry] = []
+        # For rule tests, which look at the rolls themselves.
+        self.last_run = Run(self.world, self.gate)
+
+    @property
+    def rules(self) -> Rules:
+        return self.world.rules
+
+    @property
+    def next_seq(self) -> int:
+        return self.journal.seq + len(self.pending) + 1
+
+    def play(self, text: str, player: str | None = None) -> View:
+        """Run a command and give its sender's result."""
+        reply = self.submit(Request(text, player))
+        return view(reply.later() if reply.later else reply.record, player)
+
+    def submit(self, request: Request) -> Reply:
+        try:
+            if request.id is not None and (earlier := self.journal.answered(request.scope, request.id)):
+                if earlier[0] != request.text:
+                    raise RuleError(
+                        "id_reused", "This id was used for another command.", hint="Give each command its own."
+                    )
+                return Reply(earlier[1], repeat=True)
+            return self._transact(request)
+        except RuleError as error:
+            return Reply(records.of_error(request, error))
+
+    def _transact(self, request: Request) -> Reply:
+        try:
+            outcome = self._attempt(request)
+            if callable(outcome):
+                return Reply(records.blank(request), later=outcome)
+            if self.pending or request.id is not None:
+                self.journal.commit(
+                    self.pending, (request.scope, request.id, request.text, outcome) if request.id is not None else None
+                )
+            self.world.log.clear()
+            return Reply(outcome, self.pending)
+        finally:
+            self.world.roll_back()
+            self.pending = []
+
+    def _attempt(self, request: Request) -> Any:
+        try:
+            outcome = self.dispatch(request)
+        except (RuleError, RecursionError) as caught:
+            error = (
+                caught if isinstance(caught, RuleError) else RuleError("limit", "These rules are nested too deeply.")
+            )
+            self.world.roll_back()
+            self.pending = []
+            return records.of_error(request, error)
+        if callable(outcome):
+            return outcome
+        earlier = [each.record for each in self.pending if each.record is not outcome]
+        if not self.pending:
+            self.world.roll_back()
+        return outcome | {"earlier": earlier} if earlier else outcome
+
+    def dispatch(self, request: Request) -> Any:
+        context = self.context(request, Tape(self.gate))
+        return playing.begin(context) if context.verb.plays else context.verb.run(context)
+
+    def context(self, request: Request, tape: Tape) -> Context:
+        command = parse_command(request.text)
+        verb = commands.verb_for(command, self.rules)
+        if verb.gm_only:
+            require_gm(request.player, f"use {verb.name}")
+        if verb.name == "do" and command.words[0].key != "do":
+            command = replace(command, words=[command.words[0], *command.words])
+        return Context(self, request, command, verb, Run(self.world, tape))
+
+    def enter(self, kind: str, record: Record, mark: int, action: int | None = None) -> Record:
+        """Add an entry for all that was written since the world's log was `mark` long."""
+        record["seq"] = seq = self.next_seq
+        self.pending.append(Entry(seq, kind, action or seq, self.world.changes(mark), record))
+        return record

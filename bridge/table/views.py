@@ -1,0 +1,177 @@
+"""Results as the GM and as players read them. `player_view` is the only way from a record to a player."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.requests import ANY_PLAYER, same_player
+from rulebridge.dsl.runtime.trace import roll_text, skip_text
+from rulebridge.dsl.syntax.names import written
+
+View = dict[str, Any]
+# The view for VTT chat, which everyone reads.
+EVERYONE = ""
+
+
+def view(record: Record, player: str | None) -> View:
+    """The GM's result has `public`, the view for chat, if players may see any of it."""
+    if player is not None:
+        return player_view(record, player) or _finished({"ok": record["ok"], "seq": record.get("seq")})
+    found = _take(
+        record,
+        "ok",
+        "seq",
+        "command",
+        "player",
+        "visibility",
+        "actor",
+        "rolls",
+        "changes",
+        "question",
+        "skipped",
+        "error",
+        "closed",
+    )
+    found["story"] = [each if "roll" in each else {"text": each["text"]} for each in record.get("story", ())]
+    found["warnings"] = [each["text"] for each in record.get("warnings", ())]
+    found["earlier"] = [view(each, None) for each in record.get("earlier", ())]
+    return _finished(found | record.get("details", {})) | {"public": player_view(record, EVERYONE)}
+
+
+def player_view(record: Record, player: str) -> View | None:
+    """Copies only what is listed here, so a new field stays hidden until someone decides otherwise."""
+    own = record["player"] is not None and same_player(record["player"], player)
+    if not record["ok"]:
+        return _error_view(record) if own else None
+    if record.get("private") and not own:
+        return None
+    found = _take(record, "ok", "seq", "player", "visibility", "actor", "closed")
+    found["question"] = _question_view(
+        record.get("question"), record["visibility"] == "public" or (own and record["visibility"] != "blind")
+    )
+    found["earlier"] = list(filter(None, (player_view(each, player) for each in record.get("earlier", ()))))
+    if record["visibility"] != "public" and (not own or record["visibility"] == "blind"):
+        story = [{"text": "Only the GM sees this roll."}] if own else []
+        return _finished(found | {"story": story}) if own or found["question"] or found["earlier"] else None
+    if record["player"] is not None:
+        found["command"] = record["command"]
+    found["rolls"] = [_roll_view(each) for each in record.get("rolls", ())]
+    found["story"] = [
+        each if "roll" in each else {"text": each["public"]}
+        for each in record.get("story", ())
+        if each.get("public", True)
+    ]
+    found["changes"] = [_take(each, "who", "what", "before", "after") for each in _open(record.get("changes", ()))]
+    found["skipped"] = [_take(each, "label", "why") for each in _open(record.get("skipped", ()))]
+    found["warnings"] = [each["public"] for each in record.get("warnings", ()) if each["public"]]
+    return _finished(found | (record.get("details", {}) if own or record.get("details_open") else {}))
+
+
+def _take(data: Mapping[str, Any], *keys: str) -> View:
+    return {key: data[key] for key in keys if key in data}
+
+
+def _open(items: Any) -> list[Any]:
+    return [each for each in items if not each.get("secret")]
+
+
+def _error_view(record: Record) -> View:
+    error = _take(record["error"], "code", "message", "hint", "rule", "source", "line", "column", "length", "excerpt")
+    if record.get("public_message"):
+        error = {"code": error["code"], "message": record["public_message"]}
+    return _finished(_take(record, "ok", "command", "player", "closed") | {"error": error})
+
+
+def _roll_view(roll: Mapping[str, Any]) -> View:
+    found = _take(roll, "name", "who", "succeeded", "outcome") | {"total": None, "parts": [], "skipped": []}
+    if roll.get("hidden"):
+        return found
+    found["parts"] = [_take(each, "label", "value", "source", "dice") for each in _open(roll["parts"])]
+    found["skipped"] = [_take(each, "label", "why") for each in _open(roll["skipped"])]
+    if len(found["parts"]) < len(roll["parts"]):
+        # The total, less the parts that are shown, would give the hidden one away. So would a halving.
+        found["parts"] = [each for each in found["parts"] if "dice" in each]
+        return found
+    found |= _take(roll, "total", "tries", "dice_rules", *(() if roll.get("dc_secret") else ("dc", "margin")))
+    if "advantage" in roll:
+        found |= {
+            "advantage": roll["advantage"],
+            "advantage_from": [_take(each, "label", "value", "source") for each in _open(roll["advantage_from"])],
+        }
+    return found
+
+
+def _question_view(question: Mapping[str, Any] | None, with_prompt: bool) -> View | None:
+    if question is None:
+        return None
+    if question["gm"]:
+        return _take(question, "id", "who", "gm") | {"prompt": "Waiting for the GM.", "options": [], "default": None}
+    found = _take(
+        question, "id", "who", "name", "kind", "prompt", "options", "default", "most", "details", "player", "gm"
+    )
+    return found if with_prompt else found | {"prompt": "Choose."}
+
+
+def may_answer(question: Mapping[str, Any], player: str | None) -> bool:
+    owner = question.get("player")
+    return player is None or (
+        not question["gm"] and (owner is None or player == ANY_PLAYER or same_player(owner, player))
+    )
+
+
+def _finished(found: View) -> View:
+    if found["ok"]:
+        found = {
+            "rolls": [],
+            "question": None,
+            "changes": [],
+            "story": [],
+            "warnings": [],
+            "skipped": [],
+            "earlier": [],
+        } | found
+    found["text"] = found.get("text") or text_of(found)
+    return found
+
+
+def text_of(found: View) -> str:
+    if not found["ok"]:
+        error = found["error"]
+        return "\n".join(filter(None, (error["message"], error.get("excerpt"), error.get("hint"))))
+    lines = [each["text"] for each in found["earlier"]]
+    lines += [roll_text(found["rolls"][each["roll"]]) if "roll" in each else each["text"] for each in found["story"]]
+    lines += [skip_text(each) for each in found["skipped"]]
+    by_owner: dict[str | None, list[str]] = {}
+    for each in found["changes"]:
+        by_owner.setdefault(each["who"], []).append(change_text(each))
+    lines += [f"{who or 'Table'}: {', '.join(changes)}" for who, changes in by_owner.items()]
+    lines += [f"Warning: {each}" for each in found["warnings"]]
+    if question := found["question"]:
+        lines.append(question_text(question))
+    return "\n".join(filter(None, lines))
+
+
+def change_text(change: Mapping[str, Any]) -> str:
+    what, before, after = change["what"], change["before"], change["after"]
+    if isinstance(after, bool):
+        return f"{'+' if after else '-'}{what}"
+    return f"{what} {shown(after)}" if before is None else f"{what} {shown(before)} -> {shown(after)}"
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(shown, value)) or "none"
+    return "none" if value is None else "on" if value is True else "off" if value is False else str(value)
+
+
+def question_text(question: Mapping[str, Any]) -> str:
+    options, details = question["options"], question.get("details", {})
+    if not options:
+        return f"{question['who']}: {question['prompt']}"
+    names = [written(each) if not each.lstrip("-").isdecimal() else each for each in options]
+    listed = [
+        f"{name} ({details[each]})" if each in details else name for name, each in zip(names, options, strict=True)
+    ]
+    choices = f"{options[0]} to {options[-1]}" if question["kind"] == "number" and options[12:] else " | ".join(listed)
+    most = f"up to {question['most']} of " if question["kind"] == "several" else ""
+    return f"? {question['who']}: {question['prompt']} answer {most}{choices}  (q={question['id']})"

@@ -1,0 +1,69 @@
+"""Formulas on their own, with no table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.checker.scope import Scope
+from rulebridge.dsl.compiler.formulas import compile_formula
+from rulebridge.dsl.errors import BadRules, RuleError
+from rulebridge.dsl.runtime import rolling
+from rulebridge.dsl.runtime.gate import Gate, HandDice, SystemDice
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.world import World
+from rulebridge.dsl.syntax.formula_parser import parse_formula
+from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.names import key_of
+
+Values = Mapping[str, int | Fraction]
+
+
+def prepare(text: str, rules: Rules, names: Iterable[str] = (), dialect: str | None = None, hint: str = "") -> Expr:
+    """Parse, check and compile a formula. `names` are given when it is rolled."""
+    tree = parse_formula(text, dialect)
+    errors: list[RuleError] = []
+    Scope(rules, rules.table, errors, hint=hint).within("local", map(key_of, names)).formula(tree)
+    if errors:
+        raise BadRules(errors)
+    # Neither VTT rounds a quotient.
+    compile_formula(tree, "exact" if dialect else rules.rounding)
+    return tree
+
+
+class Formula:
+    """A formula compiled once, to be rolled many times. `rules` gives it a game's rounding, constants and functions."""
+
+    def __init__(
+        self, text: str, values: Values | None = None, *, rules: Rules | None = None, dialect: str | None = None
+    ) -> None:
+        self.text = " ".join(text.split())
+        self.values = {key_of(name): value for name, value in (values or {}).items()}
+        self.world = World(rules or Rules())
+        self.tree = prepare(text, self.world.rules, self.values, dialect, "Give it a value, as in --set NAME=3.")
+        self.gate: Gate = SystemDice()
+
+    def frame(self, dice: Gate | None = None) -> Frame:
+        frame = Run(self.world, dice or self.gate).frame()
+        frame.names = self.values
+        return frame
+
+    def roll(self, dice: Sequence[int] | None = None) -> Roll:
+        """Roll it, with its trace. `dice` gives the faces in place of chance."""
+        hand = None if dice is None else HandDice(list(dice))
+        result = rolling.of_formula(self.frame(hand), self.tree, self.text)
+        rolling.throw(result)
+        if hand:
+            hand.finish()
+        return result
+
+
+def roll(
+    formula: str,
+    values: Values | None = None,
+    *,
+    dice: Sequence[int] | None = None,
+    rules: Rules | None = None,
+    dialect: str | None = None,
+) -> Roll:
+    return Formula(formula, values, rules=rules, dialect=dialect).roll(dice)

@@ -1,0 +1,296 @@
+"""The first pass: every name that the packs declare, so that file order never matters."""
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import builtins
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.placement import collecting, placed
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.names import spoken
+
+
+def phrase(words: list[f.Name]) -> f.Name:
+    """Several words as one name."""
+    if len(words) == 1:
+        return words[0]
+    return f.Name(" ".join(word.text for word in words), words[0].pack, span=words[0].span.to(words[-1].span))
+
+
+class Declarer:
+    def __init__(self, rules: m.Rules, errors: list[RuleError]) -> None:
+        self.rules = rules
+        self.errors = errors
+        self.settled: dict[str, tuple[m.Pack, s.Statement]] = {}
+
+    def declare(self) -> None:
+        self._built_ins()
+        for pack in self.rules.packs:
+            pack.lines = placed(pack.lines, "file", self.errors)
+            # Kinds open feature lines, and a feature must exist before it is extended.
+            for line in sorted(pack.lines, key=_stage):
+                with collecting(self.errors):
+                    self._line(line, pack, None)
+                for inner in line.walk():
+                    self._words_in(inner)
+        for value in self.rules.values.all():
+            value.variants.sort(key=lambda variant: variant.order)
+        for routine in self.rules.routines.all():
+            routine.variants.sort(key=lambda variant: variant.order)
+
+    def _built_ins(self) -> None:
+        for word in builtins.KINDS:
+            self._kind(m.Kind(word, words=(word,)))
+        for word in builtins.SORTS:
+            self._add_feature(m.Feature(word, kind=self.rules.kinds["sort"]))
+        for word, parameters in builtins.EVENTS.items():
+            self.rules.routines.add(m.Routine(word, parameters=set(parameters)))
+        self._symbols([f.Name(word) for word in builtins.SIDES])
+
+    def _line(self, line: s.Statement, pack: m.Pack, feature: m.Feature | None) -> None:
+        rules = self.rules
+        match line:
+            case s.Rounding(words):
+                name = phrase(words)
+                if spoken(name.key) not in builtins.ROUNDINGS:
+                    raise unknown(
+                        name.text, builtins.ROUNDINGS, "rounding", name.span, f"Write {listed(builtins.ROUNDINGS)}."
+                    )
+                self._settle("rounding", pack, line)
+                rules.rounding = spoken(name.key)
+            case s.Spans(names):
+                self._settle("spans", pack, line)
+                rules.periods = [name.key for name in names]
+            case s.Turns():
+                self._settle("turns", pack, line)
+                rules.turns = line
+            case s.Measure(word, formula):
+                self._settle(word, pack, line)
+                rules.measures[word] = formula
+            case s.Kind(words, one_active):
+                keys = tuple(word.key for word in words)
+                self._kind(m.Kind(phrase(words).text, pack, line.span, keys, bool(one_active)))
+            case s.ValueLine():
+                for name in line.names:
+                    self._value(name, line, pack, feature)
+            case s.RollLine():
+                self._roll(line, pack, feature)
+            case s.RoutineLine():
+                self._routine(line, pack, feature)
+            case s.Function(name):
+                _refuse_twin(name, [each for each in rules.functions.get(name.key, []) if each.pack in pack.sees])
+                rules.functions.add(m.Function(name.text, pack, name.span, line=line))
+            case s.Script("test", name):
+                rules.tests.append(m.Script(name.text, pack, name.span, line=line))
+            case s.Script(_, name):
+                _refuse_twin(name, [each for each in rules.scenes.get(name.key, []) if each.pack is pack])
+                rules.scenes.add(m.Script(name.text, pack, name.span, line=line))
+            case s.FeatureLine():
+                self._feature(line, pack)
+            case s.Option(name) | s.RivalOption(name) if feature is None:
+                self._new_feature(name, rules.kinds["rule"], pack).lines.append((pack, s.Group(body=[line])))
+
+    def _words_in(self, line: s.Statement) -> None:
+        choices = getattr(line, "choices", None)
+        if choices and choices.declares:
+            self._symbols(choices.items.items)
+        match line:
+            case s.Symbols(names):
+                self._symbols(names)
+            case s.Outcome(_, name):
+                self._symbols([name])
+            case s.Ask(_, name):
+                self.rules.question_names.add(name.key)
+            case s.Option(name) | s.RivalOption(name):
+                self.rules.options.setdefault(name.key, [])
+
+    def _symbols(self, names: list[f.Name]) -> None:
+        for name in names:
+            self.rules.symbols.setdefault(name.key, m.Symbol(name.key, spoken(name.text)))
+
+    def _settle(self, what: str, pack: m.Pack, line: s.Statement) -> None:
+        """A pack may overrule those that it needs. Otherwise there is no telling which line is meant."""
+        earlier = self.settled.get(what)
+        if earlier and (earlier[0] is pack or earlier[0] not in pack.sees):
+            raise RuleError("duplicate", f"{what} is also set at {earlier[1].span.place}.", line.span, "Keep one.")
+        self.settled[what] = pack, line
+
+    def _kind(self, kind: m.Kind) -> None:
+        kind = self.rules.kinds.setdefault(kind.key, kind)
+        for word in (kind.key, *kind.words):
+            self.rules.kind_words.setdefault(word, m.Kinds(spoken(word))).kinds.add(kind)
+
+    def _feature(self, line: s.FeatureLine, pack: m.Pack) -> None:
+        words = line.words
+        if len(words) == 1 and words[0].key in builtins.SORTS:
+            feature = self.rules.features[words[0].key][0]
+        else:
+            kind, name = self._split(words)
+            feature = self._extended(name, kind, pack) if line.extends else self._new_feature(name, kind, pack)
+        line.meaning = feature
+        feature.lines.append((pack, line))
+        line.body = placed(line.body, "feature", self.errors)
+        for inner in line.body:
+            with collecting(self.errors):
+                if isinstance(inner, s.Given):
+                    _add_given(feature.givens, inner)
+                    self.rules.choice_names.add(inner.name.key)
+                else:
+                    self._line(inner, pack, feature)
+
+    def _split(self, words: list[f.Name]) -> tuple[m.Kind, f.Name]:
+        kinds = [kind.name for kind in self.rules.kinds.values() if kind.key != "sort"]
+        for at in range(len(words) - 1, 0, -1):
+            if kind := self.rules.kinds.get(phrase(words[:at]).key):
+                return kind, phrase(words[at:])
+        first = phrase(words[:-1] or words)
+        if first.key in self.rules.kinds:
+            raise RuleError("syntax", f"This {first.text} has no name.", first.span, f'Write {first.text} "Its Name":.')
+        raise unknown(first.text, kinds, "kind of rule", first.span, f"A rule starts with {listed(kinds)}.")
+
+    def _new_feature(self, name: f.Name, kind: m.Kind, pack: m.Pack) -> m.Feature:
+        _check_name(name)
+        feature = m.Feature(_title(name), pack, name.span, kind)
+        _refuse_twin(name, [each for each in self.rules.features_by_id.get(feature.id, []) if each.pack is pack])
+        self._add_feature(feature)
+        return feature
+
+    def _add_feature(self, feature: m.Feature) -> None:
+        prefixes = (feature.kind.key, *feature.kind.words)
+        self.rules.features.add(feature, *(f"{prefix}_{feature.key}" for prefix in prefixes))
+        self.rules.features_by_id.setdefault(feature.id, []).append(feature)
+
+    def _extended(self, name: f.Name, kind: m.Kind, pack: m.Pack) -> m.Feature:
+        found = self.rules.features.visible(f"{kind.key}_{name.key}", pack, name.pack)
+        if not found:
+            raise unknown(name.text, self.rules.features.names(pack), kind.name, name.span)
+        if found[1:]:
+            raise clash(name, found)
+        found[0].flags.discard("placeholder")
+        found[0].flags |= {"filled", "unofficial"} if pack.unofficial else {"filled"}
+        return found[0]
+
+    def _value(self, name: f.Name, line: s.ValueLine, pack: m.Pack, feature: m.Feature | None) -> None:
+        _check_name(name)
+        if line.word == "resource" and line.formula:
+            raise RuleError("misplaced", "A resource has no formula.", line.formula.span, "Give it max or starts.")
+        if line.word in ("value", "quantity", "setting", "constant") and not line.formula:
+            hint = f"Write {line.word} {name.span.text} = ..., or make it a stat, which is entered."
+            raise RuleError("syntax", f"This {line.word} has no formula.", name.span, hint)
+        if line.word != "resource" and (line.starts or line.max_entered):
+            raise RuleError("misplaced", "Only a resource has starts or max entered.", line.span, "Write = instead.")
+        value = self._variant(name, _title(name), m.Variant(line, pack, feature, line.word, line.formula))
+        value.tags |= {tag.key for tag in line.tags}
+        if line.word == "resource" and (line.highest or line.max_entered):
+            cap = m.Variant(
+                s.ValueLine("value", [name], line.highest, span=line.span), pack, feature, "value", line.highest
+            )
+            cap.line.off_sheet, cap.sort = line.off_sheet, "stat" if line.max_entered else "value"
+            value.cap = self._variant(f.Name(f"max {name.text}", span=name.span), f"max {value.name}", cap)
+            value.cap.cap_of = value
+
+    def _variant(self, name: f.Name, title: str, variant: m.Variant) -> m.Value:
+        pack = variant.pack
+        known = self.rules.values.visible(name.key, pack, name.pack)
+        # A feature's own counter is not the counter of another pack's feature, even one that it needs.
+        if variant.feature and variant.feature.kind.key != "sort":
+            known = [each for each in known if each.pack is pack or each.pack.is_game or each.sort == "toggle"]
+        if known[1:] and variant.sort != "toggle":
+            raise clash(name, known)
+        value = known[0] if known else m.Value(title, pack, name.span, variant.sort)
+        if not known:
+            self.rules.values.add(value)
+        numbers = {"stat", "value", "quantity", "constant"}
+        if value.sort != variant.sort and not {value.sort, variant.sort} <= numbers:
+            message = f"{name.text} is already a {value.sort}, at {value.span.place}."
+            raise RuleError("duplicate", message, name.span, "Choose another name.")
+        _add_variant(name, value.variants, variant)
+        name.meaning = value
+        return value
+
+    def _roll(self, line: s.RollLine, pack: m.Pack, feature: m.Feature | None) -> None:
+        name = phrase(line.words)
+        _check_name(name)
+        _refuse_twin(
+            name, self.rules.rolls.get(name.key, []), f"To change that roll, write replace {name.text} with ..."
+        )
+        words = [*line.words, *(line.tags or [])]
+        keys = frozenset(word.key for word in words)
+        roll = m.RollRule(spoken(name.text), pack, name.span, line.words[-1].key, keys, feature, line=line)
+        line.meaning = roll
+        self.rules.rolls.add(roll)
+        self._symbols(words)
+        for key in keys:
+            self.rules.roll_words.setdefault(key, []).append(roll)
+
+    def _routine(self, line: s.RoutineLine, pack: m.Pack, feature: m.Feature | None) -> None:
+        name = phrase(line.words)
+        _check_name(name)
+        known = self.rules.routines.visible(name.key, pack, name.pack)
+        if known[1:]:
+            raise clash(name, known)
+        routine = known[0] if known else m.Routine(spoken(name.text), pack, name.span, line.word)
+        if routine.sort != line.word or routine.pack is m.BUILT_IN:
+            raise RuleError(
+                "duplicate", f"The {routine.sort} {routine.name} has this name.", name.span, "Choose another."
+            )
+        if not known:
+            self.rules.routines.add(routine)
+        variant = m.Variant(line, pack, feature, line.word)
+        line.meaning = routine, variant
+        _add_variant(name, routine.variants, variant)
+        line.body = placed(line.body, "routine", self.errors)
+        for parameter in line.parameters or ([f.Name("amount", span=name.span)] if line.word == "cost" else []):
+            _add_given(variant.givens, s.Given(parameter, None, None, span=parameter.span))
+        for inner in line.body:
+            if isinstance(inner, s.Given):
+                _add_given(variant.givens, inner)
+        routine.parameters |= set(variant.givens)
+
+
+def clash(name: f.Name, found: list[m.N]) -> RuleError:
+    places = listed((f"{_sort_of(each)} at {each.span.place}" for each in found), "and")
+    spellings = listed(dict.fromkeys(_spelling(each, found) for each in found))
+    return RuleError("ambiguous", f"{name.text} names more than one thing: {places}.", name.span, f"Write {spellings}.")
+
+
+def _sort_of(thing: m.Named) -> str:
+    return f"the {thing.kind.name}" if isinstance(thing, m.Feature) else "the one"
+
+
+def _spelling(thing: m.N, rivals: list[m.N]) -> str:
+    if isinstance(thing, m.Feature) and sum(each.pack is thing.pack for each in rivals) > 1:
+        return f'"{thing.kind.name} {thing.name}"'
+    return thing.qualified
+
+
+def _stage(line: s.Statement) -> int:
+    return 0 if isinstance(line, s.Kind) else 2 if isinstance(line, s.FeatureLine) and line.extends else 1
+
+
+def _title(name: f.Name) -> str:
+    return name.text if name.span.text[:1] in '"“„«' else spoken(name.text)
+
+
+def _check_name(name: f.Name) -> None:
+    if len(name.text) > limits.NAME_LENGTH:
+        raise RuleError("limit", f"A name may have at most {limits.NAME_LENGTH} characters.", name.span, "Shorten it.")
+
+
+def _refuse_twin(name: f.Name, twins: list[m.N], hint: str = "Rename one of them.") -> None:
+    if twins:
+        raise RuleError("duplicate", f"{name.text} is already declared at {twins[0].span.place}.", name.span, hint)
+
+
+def _add_variant(name: f.Name, variants: list[m.Variant], new: m.Variant) -> None:
+    for other in variants:
+        if other.feature is new.feature and (other.pack is new.pack or other.pack not in new.pack.sees):
+            message = f"{name.text} is already declared at {other.line.span.place}."
+            raise RuleError("duplicate", message, name.span, "Keep one of them.")
+    variants.append(new)
+
+
+def _add_given(givens: dict[str, s.Given], line: s.Given) -> None:
+    if line.name.key in givens:
+        raise RuleError("duplicate", f"{line.name.text} is given twice.", line.name.span, "Keep one of them.")
+    givens[line.name.key] = line

@@ -1,0 +1,146 @@
+"""The second pass: checks every line against the declared names."""
+
+from collections.abc import Callable
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.cycles import check_cycles
+from rulebridge.dsl.checker.declarations import Declarer
+from rulebridge.dsl.checker.features import FeatureChecker
+from rulebridge.dsl.checker.packs import gather_packs
+from rulebridge.dsl.checker.placement import collecting, placed
+from rulebridge.dsl.checker.scope import Scope
+from rulebridge.dsl.checker.selectors import Selectors, rolls_named
+from rulebridge.dsl.checker.steps import Steps, check_choices, check_clauses
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.lines import RuleFile
+
+
+def check(files: list[RuleFile]) -> tuple[m.Rules, list[RuleError]]:
+    """Link the files, giving each name in their trees its meaning. The rules are usable only if no error comes back."""
+    rules = m.Rules()
+    errors = [error for file in files for error in file.errors]
+    before = len(errors)
+    gather_packs(rules, files, errors)
+    # Without a pack that it needs, every other complaint about a file is noise.
+    if not any(error.code in ("missing_pack", "two_games", "cycle") for error in errors[before:]):
+        Declarer(rules, errors).declare()
+        _link(rules, errors)
+        check_cycles(rules, errors)
+        if not any(error.code == "cycle" for error in errors):
+            hint = "Roll them in an action or a handler, as in let n = 1d6."
+            errors += [
+                RuleError("misplaced", "Dice cannot be rolled here.", each.span, hint)
+                for each in rules.diceless
+                if each.has_dice
+            ]
+    unique = {(error.span, error.message): error for error in errors}
+    return rules, sorted(
+        unique.values(), key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0)
+    )
+
+
+def _link(rules: m.Rules, errors: list[RuleError]) -> None:
+    for pack in rules.packs:
+        for line in pack.lines:
+            with collecting(errors):
+                _declaration(line, Scope(rules, pack, errors))
+    rivals: list[Callable[[], None]] = []
+    for feature in rules.features.all():
+        FeatureChecker(feature, _declaration, rivals).check(rules, errors)
+    for link in rivals:
+        link()
+
+
+def _declaration(line: s.Statement, scope: Scope) -> None:
+    selectors = Selectors(scope)
+    match line:
+        case s.ValueLine():
+            _value(line, scope)
+        case s.RollLine(_, _, formula) | s.Measure(_, formula):
+            scope.formula(formula, dice=isinstance(line, s.RollLine))
+        case s.Function(_, parameters, formula):
+            scope.within("local", [name.key for name in parameters or []]).formula(formula)
+        case s.RoutineLine() if line.meaning:
+            _routine(line, scope)
+        case s.OpenRolls(selector):
+            for aim in selectors.aims(selector, selectors.rolls):
+                aim.target.open_alone = True
+        case s.Outcomes(selector):
+            line.body = placed(line.body, "outcomes", scope.errors)
+            for outcome in line.body:
+                scope.condition(outcome.when)
+            # A pack's outcomes are tried before those of the packs that it needs.
+            for aim in selectors.aims(selector, selectors.rolls):
+                aim.target.outcomes[:0] = line.body
+        case s.Turns():
+            _turns(line, scope)
+        case s.Script():
+            _script(line, scope)
+
+
+def _value(line: s.ValueLine, scope: Scope) -> None:
+    check_choices(line.choices, scope)
+    for formula in (line.highest, line.lowest, line.starts):
+        scope.formula(formula, dice=False)
+    if line.resets:
+        scope.period(line.resets)
+    for value in (name.meaning for name in line.names if name.meaning):
+        choices = next((variant.line.choices for variant in value.variants if variant.line.choices), None)
+        if choices and isinstance(line.formula, f.Name) and not scope.find(scope.rules.values, line.formula):
+            words = [item.text for item in choices.items.items]
+            if line.formula not in choices.items.items:
+                raise unknown(
+                    line.formula.text, words, f"choice of {value.name}", line.formula.span, f"Write {listed(words)}."
+                )
+            scope.words(line.formula)
+        else:
+            scope.formula(line.formula, dice=False)
+        if line.in_place_of:
+            selectors = Selectors(scope)
+            variant = next(each for each in value.variants if each.line is line)
+            for aim in selectors.aims(line.in_place_of, selectors.rolls):
+                aim.target.stand_ins.append((value, variant))
+
+
+def _routine(line: s.RoutineLine, scope: Scope) -> None:
+    routine, variant = line.meaning
+    scope = scope.within(
+        "fact",
+        variant.givens,
+        label=scope.label if scope.feature and scope.feature.pack is not m.BUILT_IN else routine.name,
+    )
+    scope.condition(line.when)
+    variant.flags = {each.word for each in line.body if isinstance(each, s.Flag)}
+    variant.notes = [each.text for each in line.body if isinstance(each, s.Note)]
+    with collecting(scope.errors):
+        check_clauses(line, scope)
+    Steps(scope, givens=variant.givens).block(line, "routine")
+
+
+def _turns(line: s.Turns, scope: Scope) -> None:
+    scope.period(line.period)
+    if scope.rules.periods[:3] != ["turn", "round", line.period.meaning]:
+        raise RuleError(
+            "misplaced", "Turns need their spans.", line.span, f"Write spans turn, round, {line.period.text}."
+        )
+    for key in line.keys:
+        rolls = rolls_named(scope.rules, [key.key]) if isinstance(key, f.Name) else []
+        if isinstance(key, f.Name) and len(rolls) == 1:
+            key.meaning = rolls[0]
+        else:
+            scope.formula(key)
+    scope.condition(line.repeating)
+
+
+def _script(line: s.Script, scope: Scope) -> None:
+    line.body = placed(line.body, "script", scope.errors)
+    if line.word == "test" and not any(isinstance(each, s.Expect | s.ExpectThat) for each in line.body):
+        raise RuleError("empty_block", "This test expects nothing.", line.span, "Add a line such as expect total = 24.")
+    for inner in line.body:
+        with collecting(scope.errors):
+            if isinstance(inner, s.StartFrom):
+                scope.one(scope.rules.scenes, inner.name, "scene")
+            elif isinstance(inner, s.Expect):
+                scope.within("local", [], testing=True).condition(inner.condition)

@@ -1,0 +1,251 @@
+"""Gives each name in a formula its meaning."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rulebridge.dsl.checker import builtins
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.declarations import clash
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax.formulas import Expr, Name
+
+_NUMERIC = (f.Number, f.Dice, f.Pool, f.Sum, f.Arithmetic, f.Negative, f.Cap)
+_ROUNDERS = ("floor", "ceil", "round")
+# Where a name could be several things, the order in which they are tried.
+_AS_NUMBER = ("value", "builtin", "feature", "kinds", "symbol", "action")
+_AS_THING = ("feature", "kinds", "value", "builtin", "symbol", "action")
+_AS_WORD = ("symbol", "feature", "kinds", "value", "builtin", "action")
+
+
+@dataclass
+class Scope:
+    rules: m.Rules
+    pack: m.Pack
+    errors: list[RuleError]
+    feature: m.Feature | None = None
+    slots: dict[str, m.Slot] = field(default_factory=dict)
+    # What the trace calls an effect that is made here.
+    label: str = ""
+    # In a test, an unknown name may be a character, and a roll's name stands for that roll.
+    testing: bool = False
+    # What to suggest for an unknown name, where it cannot be declared.
+    hint: str = ""
+
+    def within(self, place: str, keys: Iterable[str], **changes: Any) -> "Scope":
+        return replace(self, slots=self.slots | {key: m.Slot(place, key) for key in keys}, **changes)
+
+    def formula(self, node: Expr | None, dice: bool = True) -> None:
+        if node is None:
+            return
+        try:
+            self._resolve(node, _AS_NUMBER)
+        except RuleError as error:
+            self.errors.append(error)
+        if not dice:
+            self.rules.diceless.append(node)
+
+    def condition(self, node: Expr | None, dice: bool = False) -> None:
+        self.formula(node, dice)
+        pending = [node] if node else []
+        while pending:
+            part = pending.pop()
+            meaning = getattr(part, "meaning", None)
+            if isinstance(part, f.Logic | f.Not):
+                pending += part.children()
+            elif isinstance(part, _NUMERIC) or (isinstance(meaning, m.Value) and _is_number(meaning)):
+                hint = f"Compare it, as in {part.span.text} > 0."
+                self.errors.append(RuleError("wrong_kind", "This is a number, not a yes or no.", part.span, hint))
+            elif isinstance(meaning, m.Feature | m.Symbol | m.Kinds | m.Routine):
+                word = part.span.text
+                hint = f"Write has {word} or target is {word}. For something that the table judges, add toggle {word}."
+                self.errors.append(RuleError("wrong_kind", f"{word} is not a yes or no.", part.span, hint))
+
+    def thing(self, node: Expr) -> None:
+        """A formula in a place where a feature is more likely than a number."""
+        self._resolve(node, _AS_THING)
+
+    def one(self, index: m.Index[m.N], name: Name, what: str) -> m.N:
+        found = self.find(index, name)
+        if found is None:
+            raise self.unknown(name, index.names(self.pack), what)
+        name.meaning = found
+        return found
+
+    def find(self, index: m.Index[m.N], name: Name) -> m.N | None:
+        found = index.visible(name.key, self.pack, name.pack)
+        if found[1:] and not all(isinstance(each, m.Value) and each.sort == "toggle" for each in found):
+            raise clash(name, found)
+        return found[0] if found else None
+
+    def unknown(self, name: Name, known: Iterable[str], what: str, hint: str = "") -> RuleError:
+        rules = self.rules
+        elsewhere = [
+            each for index in (rules.features, rules.values, rules.routines) for each in index.get(name.key, [])
+        ]
+        if hidden := next((each for each in elsewhere if each.pack not in self.pack.sees), None):
+            message = f"{name.text} belongs to {hidden.pack.name}, which this file does not need."
+            return RuleError("unknown_name", message, name.span, f'Add needs "{hidden.pack.name}" at the top.')
+        return unknown(name.text, known, what, name.span, hint)
+
+    def period(self, name: Name, *extra: str) -> str:
+        known = [*extra, *self.rules.periods]
+        key = name.key if name.key in known else name.key.removesuffix("s")
+        if key not in known:
+            raise unknown(name.text, known, "span of time", name.span, f"This game has {listed(known) or 'none'}.")
+        name.meaning = key
+        return key
+
+    def resource(self, name: Name, costs: bool = False) -> None:
+        """A resource, a name that will hold one, or with `costs` a cost that the game declares."""
+        routine = self.find(self.rules.routines, name) if costs else None
+        if routine and routine.sort == "cost":
+            name.meaning = routine
+        elif name.key in self.slots:
+            name.meaning = self.slots[name.key]
+        elif (value := self.find(self.rules.values, name)) is None:
+            known = [each.name for each in self.rules.values.all() if each.sort == "resource"]
+            known += [each.name for each in self.rules.routines.all() if costs and each.sort == "cost"]
+            raise self.unknown(name, known, "resource", f"Declare it, as in resource {name.span.text} max 3.")
+        elif value.sort in ("resource", "stat", "memory"):
+            name.meaning = value
+        else:
+            raise RuleError(
+                "wrong_kind", f"{name.text} is a {value.sort}, not a resource.", name.span, "Change it with +1 to ..."
+            )
+
+    def _resolve(self, node: Expr, order: tuple[str, ...]) -> None:
+        match node:
+            case Name():
+                node.meaning = self._meaning(node, order)
+            case f.Cap(name):
+                self.resource(name)
+                if isinstance(name.meaning, m.Value) and name.meaning.cap is None:
+                    raise RuleError("wrong_kind", f"{name.text} has no maximum.", node.span, "Leave out max.")
+            case f.Every():
+                self._every(node)
+            case f.Call():
+                self._call(node)
+            case f.Has(owner, thing):
+                self.formula(owner)
+                self._resolve(thing, _AS_THING)
+            case f.Same(left, right):
+                self.formula(left)
+                self._resolve(right, _AS_THING)
+            case f.Belonging(owner, thing):
+                self._resolve(owner, _AS_NUMBER)
+                self._owned(thing)
+            case f.ListOf(items):
+                for item in items:
+                    self._resolve(item, order)
+            case _:
+                for child in node.children():
+                    self.formula(child)
+                    if isinstance(node, (*_NUMERIC, f.Compare)) and getattr(node, "operator", "") not in ("=", "!="):
+                        self._refuse_words(child)
+
+    def words(self, node: Expr) -> None:
+        self._resolve(node, _AS_WORD)
+
+    def _refuse_words(self, node: Expr) -> None:
+        if isinstance(node, Name) and isinstance(node.meaning, m.Feature | m.Symbol | m.Kinds | m.Routine):
+            hint = (
+                f"To count it, write stacks({node.span.text})."
+                if isinstance(node.meaning, m.Feature)
+                else "Use a value."
+            )
+            self.errors.append(RuleError("wrong_kind", f"{node.text} is not a number.", node.span, hint))
+
+    def _owned(self, thing: Expr) -> None:
+        """After `'s`, a name is the owner's, and never a name of this block."""
+        if not isinstance(thing, Name):
+            self._resolve(thing, _AS_NUMBER)
+        elif thing.key in self.rules.choice_names and not self.rules.values.visible(thing.key, self.pack):
+            thing.meaning = m.Slot("choice", thing.key)
+        else:
+            thing.meaning = self._declared(thing, _AS_NUMBER) or self._meaning(thing, _AS_NUMBER)
+
+    def _meaning(self, name: Name, order: tuple[str, ...]) -> Any:
+        if name.pack is None and name.key in self.slots:
+            return self.slots[name.key]
+        found = self._declared(name, order)
+        rolled = name.key in self.rules.roll_words or name.key in self.rules.rolls
+        if self.testing and (not found or (rolled and order is _AS_NUMBER and not isinstance(found, m.Value | m.Slot))):
+            return m.Slot("test", name.key)
+        if found:
+            return found
+        rules = self.rules
+        known = [*self.slots, *rules.values.names(self.pack), *rules.features.names(self.pack)]
+        known += [*builtins.NAMES, *rules.kind_words, *rules.symbols]
+        hint = self.hint or f"Declare it first, as in stat {name.span.text} or toggle {name.span.text}."
+        raise self.unknown(name, known, "value", hint)
+
+    def _declared(self, name: Name, order: tuple[str, ...]) -> Any:
+        rules, key = self.rules, name.key
+        for sort in order:
+            found: Any = None
+            if sort in ("value", "feature", "action"):
+                found = self.find(
+                    {"value": rules.values, "feature": rules.features, "action": rules.routines}[sort], name
+                )  # type: ignore[arg-type]
+            elif name.pack is None and sort == "builtin":
+                found = m.Slot("builtin", key) if key in builtins.NAMES else None
+            elif name.pack is None:
+                found = (rules.kind_words if sort == "kinds" else rules.symbols).get(key)
+            if found:
+                return found
+        return None
+
+    def _every(self, node: f.Every) -> None:
+        rules, name = self.rules, node.name
+        kinds = rules.kind_words.get(name.key)
+        tagged = [each for each in rules.values.all() if name.key in each.tags]
+        of_kind = [each for each in rules.roll_words.get(name.key, []) if each.kind == name.key]
+        if kinds and (node.inactive or not of_kind):
+            name.meaning = (
+                kinds if node.inactive else [each for each in rules.features.all() if each.kind in kinds.kinds]
+            )
+        elif not node.inactive and (found := of_kind or tagged or rules.roll_words.get(name.key)):
+            name.meaning = found
+        else:
+            tags = {tag for each in rules.values.all() for tag in each.tags}
+            raise unknown(name.text, [*rules.kind_words, *rules.roll_words, *tags], "kind or tag", name.span)
+
+    def _call(self, node: f.Call) -> None:
+        name, arguments = node.function, node.arguments
+        if function := self.find(self.rules.functions, name):
+            name.meaning = function
+            fewest = most = len(function.line.parameters or [])
+        elif name.key in builtins.FUNCTIONS:
+            name.meaning = m.Slot("builtin", name.key)
+            fewest, most, _ = builtins.FUNCTIONS[name.key]
+        else:
+            known = [*builtins.FUNCTIONS, *self.rules.functions.names(self.pack)]
+            raise self.unknown(name, known, "function", "To multiply, write * before the bracket.")
+        if not fewest <= len(arguments) <= most:
+            wanted = str(fewest) if fewest == most else f"{fewest} to {most}"
+            message = f"{name.text} takes {wanted} in its brackets, not {len(arguments)}."
+            raise RuleError("bad_call", message, node.span, "Separate them with commas.")
+        if not function and name.key == "sqrt":
+            hint = "Write floor(sqrt(...)), ceil(sqrt(...)) or round(sqrt(...))."
+            raise RuleError("bad_call", "A square root is seldom exact, so it must be rounded.", node.span, hint)
+        inner = arguments[0] if arguments else None
+        if (
+            name.key in _ROUNDERS
+            and isinstance(inner, f.Call)
+            and inner.function.key == "sqrt"
+            and len(inner.arguments) == 1
+        ):
+            inner.function.meaning = m.Slot("builtin", "sqrt")
+            arguments = inner.arguments
+        for argument in arguments:
+            if name.key == "stacks":
+                self.thing(argument)
+            else:
+                self.formula(argument)
+
+
+def _is_number(value: m.Value) -> bool:
+    formula = value.variants[0].formula
+    return value.sort == "resource" or isinstance(formula, _NUMERIC) or (value.sort == "stat" and formula is None)

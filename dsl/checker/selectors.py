@@ -1,0 +1,222 @@
+"""Finds what a selector such as `melee attack, parry` is aimed at."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.declarations import phrase
+from rulebridge.dsl.checker.scope import Scope
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Name
+from rulebridge.dsl.syntax.names import spoken
+
+Found = list[tuple[Any, m.Guard]]
+_ALWAYS = m.Guard()
+_ALL = ("all", "any")
+
+
+def join_words(keys: Sequence[str], known: Callable[[str], bool]) -> list[str] | None:
+    """Group words into known ones, so that `first aid` finds `"First Aid"`. None if some word is left over."""
+    joined, at = [], 0
+    while at < len(keys):
+        for end in range(min(len(keys), at + 8), at, -1):
+            if known(key := "_".join(keys[at:end])):
+                joined.append(key)
+                at = end
+                break
+        else:
+            return None
+    return joined
+
+
+def rolls_named(rules: m.Rules, keys: Sequence[str]) -> list[m.RollRule]:
+    """Every roll that has all of these words."""
+    pieces = [piece for key in keys for piece in key.split("_")]
+    words = join_words(pieces, rules.roll_words.__contains__)
+    return [roll for roll in rules.roll_words[words[0]] if roll.words.issuperset(words)] if words else []
+
+
+def no_such_roll(rules: m.Rules, words: list[Name], also: Iterable[str] = (), what: str = "roll") -> RuleError:
+    whole = phrase(words)
+    strange = [word for word in words if word.key not in rules.roll_words]
+    if not strange:
+        near = dict.fromkeys(roll.name for word in words for roll in rules.roll_words[word.key])
+        return RuleError("no_match", f"No roll is {whole.text}.", whole.span, f"There are {listed(near, 'and')}.")
+    known = [*map(spoken, rules.roll_words), *also]
+    kinds = listed(dict.fromkeys(roll.kind for roll in rules.rolls.all()))
+    word = strange[0] if len(strange) == 1 else whole
+    return unknown(word.text, known, what, word.span, f"A roll is a kind of {kinds}." if kinds else "")
+
+
+class Selectors:
+    def __init__(self, scope: Scope, givens: dict[str, s.Given] | None = None) -> None:
+        self.scope = scope
+        self.rules = scope.rules
+        self.givens = (scope.feature.givens if scope.feature else {}) | (givens or {})
+
+    def aims(self, selector: s.Selector, find: Callable[[s.Pick], Found]) -> list[m.Aim]:
+        guards: dict[Any, list[m.Guard]] = {}
+        for pick in selector.picks:
+            for target, guard in find(pick):
+                guards.setdefault(target, []).append(guard)
+        aims = {target: m.Aim(target, [] if _ALWAYS in found else found) for target, found in guards.items()}
+        for pick in selector.excepted:
+            barred = [(target, guard) for target, guard in self._excepted(pick, find, aims) if target in aims]
+            if not barred:
+                raise RuleError("no_match", "This is not among those before except.", pick.span, "Remove it.")
+            for target, guard in barred:
+                if guard == _ALWAYS:
+                    aims.pop(target, None)
+                else:
+                    aims[target].bars.append(guard)
+        if not aims:
+            raise RuleError("no_match", "Nothing is left after except.", selector.span, "Except less.")
+        return list(aims.values())
+
+    def _excepted(self, pick: s.Pick, find: Callable[[s.Pick], Found], aims: dict[Any, m.Aim]) -> Found:
+        # `attack except melee` is clear, though `melee` alone spans kinds.
+        rolls = [roll for roll in rolls_named(self.rules, [word.key for word in pick.words]) if roll in aims]
+        return self._guarded(rolls, pick) if rolls else find(pick)
+
+    def numbers(self, pick: s.Pick) -> Found:
+        """Rolls and values: what an effect can change."""
+        words, suffix = _without(pick.words, "roll", "rolls", "value")
+        name = phrase(words)
+        if chosen := self._chosen(name):
+            return [(each.cap if pick.cap else each, guard) for each, guard in chosen]
+        value = None if suffix in ("roll", "rolls") else self._value(name, pick)
+        if value and (pick.cap or suffix or not rolls_named(self.rules, [name.key])):
+            return [(value, _ALWAYS)]
+        if value and not any(variant.line.in_place_of for variant in value.variants):
+            message = f"{name.text} is both a value and a kind of roll."
+            raise RuleError("ambiguous", message, pick.span, f"Write {name.text.lower()} rolls or {value.name} value.")
+        if pick.cap or suffix == "value":
+            raise self.scope.unknown(name, self.rules.values.names(self.scope.pack), "value")
+        return self.rolls(pick, self.rules.values.names(self.scope.pack), "roll or value")
+
+    def _value(self, name: Name, pick: s.Pick) -> m.Value | None:
+        value = self.scope.find(self.rules.values, name)
+        if value is None:
+            return None
+        name.meaning = value
+        if pick.cap and value.cap is None:
+            raise RuleError("wrong_kind", f"{value.name} has no maximum.", pick.span, "Leave out max.")
+        if not pick.cap and value.sort not in ("stat", "value", "quantity"):
+            if rolls_named(self.rules, [name.key]):
+                return None
+            hint = f"Write max {name.text} for its cap, or gain 1 {name.text} in a handler."
+            hint = hint if value.sort == "resource" else "Effects change rolls, stats, values and quantities."
+            raise RuleError("wrong_kind", f"{value.name} is a {value.sort}, which no effect changes.", pick.span, hint)
+        return value.cap if pick.cap else value
+
+    def rolls(self, pick: s.Pick, also: Iterable[str] = (), what: str = "roll") -> Found:
+        words, suffix = _without(pick.words, "roll", "rolls")
+        if suffix and phrase(words).key in _ALL:
+            return self._guarded(self.rules.rolls.all(), pick)
+        if chosen := self._chosen(phrase(words)):
+            return chosen
+        found = rolls_named(self.rules, [word.key for word in words])
+        if not found:
+            raise no_such_roll(self.rules, words, also, what)
+        tags = {tag.key for roll in found for tag in roll.line.tags or []}
+        titles = {word.key for roll in found for word in roll.line.words}
+        if len({roll.kind for roll in found}) > 1 and not {word.key for word in words} & (tags - titles):
+            choices = listed(dict.fromkeys(f"{phrase(words).text} {roll.kind}" for roll in found))
+            raise RuleError("ambiguous", f"{pick.span.text} could be {choices}.", pick.span, "Say which, or list them.")
+        return self._guarded(found, pick)
+
+    def _guarded(self, rolls: list[m.RollRule], pick: s.Pick) -> Found:
+        using = self.scope.one(self.rules.values, pick.using, "value") if pick.using else None
+        return [(roll, m.Guard(using=using)) for roll in rolls]
+
+    def _chosen(self, name: Name) -> Found:
+        """A choice such as `choose Skill from every skill` aims at whichever was chosen."""
+        given = self.givens.get(name.key)
+        items = given.choices.items if given and given.choices else None
+        while isinstance(items, f.Where):
+            items = items.items
+        found: list[Any] = []
+        if isinstance(items, f.Every) and isinstance(items.name.meaning, list):
+            found = items.name.meaning
+        for item in items.items if isinstance(items, f.ListOf) else []:
+            if isinstance(item, Name):
+                found += [item.meaning] if isinstance(item.meaning, m.Value) else rolls_named(self.rules, [item.key])
+        return [(each, m.Guard(chosen=name.key)) for each in found]
+
+    def moments(self, pick: s.Pick) -> Found:
+        """Rolls, events and actions: what a handler or an option can wait for."""
+        words, suffix = _without(pick.words, "action", "actions")
+        keys = [word.key for word in words]
+        if suffix and phrase(words).key in _ALL:
+            return [(each, _ALWAYS) for each in self.rules.routines.all() if each.sort == "action"]
+        if not suffix and (
+            keys[-1] in ("roll", "rolls") or rolls_named(self.rules, keys) or self._chosen(phrase(words))
+        ):
+            return self.rolls(pick)
+        for at in range(len(words)):
+            if routine := self.scope.find(self.rules.routines, phrase(words[at:])):
+                words[-1].meaning = routine
+                return [(routine, self._about(routine, words[:at], pick))]
+        if words[-1].key in self.rules.roll_words:
+            return self.rolls(pick)
+        known = [*self.rules.routines.names(self.scope.pack), *self.rules.roll_words]
+        events = listed(each.name for each in self.rules.routines.all() if each.sort == "event")
+        raise self.scope.unknown(words[-1], known, "event, action or roll", f"The events are {events}.")
+
+    def _about(self, routine: m.Routine, words: list[Name], pick: s.Pick) -> m.Guard:
+        rules = self.rules
+        known: Any = rules.symbols.keys() | rules.features.keys() | rules.kind_words.keys()
+        if routine.pack is m.BUILT_IN:
+            timed = routine.key in ("start", "end")
+            known = rules.periods if timed else rules.features.keys() | rules.kind_words.keys() | rules.values.keys()
+            if not words:
+                example = f"{rules.periods[0] if rules.periods else 'turn'}" if timed else "status"
+                raise RuleError("no_match", f"{routine.name} of what?", pick.span, f"Write {example} {routine.name}.")
+        if len(words) == 1 and words[0].key in self.givens:
+            return m.Guard(chosen=words[0].key)
+        joined = join_words([word.key for word in words], known.__contains__)
+        if joined is None:
+            word = next((word for word in words if word.key not in known), words[0])
+            raise self.scope.unknown(word, map(spoken, known), f"kind of {routine.name}")
+        rolled = [key for key in joined if key in rules.roll_words]
+        if routine.sort == "event" and routine.pack is not m.BUILT_IN and rolled and not rolls_named(rules, rolled):
+            raise no_such_roll(rules, [word for word in words if word.key in rolled])
+        # A feature may be named with its kind, as in `melee_form_aegis`, but an event carries its plain name.
+        plain = (
+            key if key in rules.kind_words or key not in rules.features else rules.features[key][0].key
+            for key in joined
+        )
+        return m.Guard(frozenset(plain))
+
+    def doings(self, pick: s.Pick) -> Found:
+        """Options, actions and rolls: what can be forbidden."""
+        name = phrase(pick.words)
+        if name.key not in self.rules.options:
+            return self.moments(pick)
+        routine = self.scope.find(self.rules.routines, name)
+        return [(name.key, _ALWAYS), *([(routine, _ALWAYS)] if routine else [])]
+
+    def priced(self, pick: s.Pick) -> Found:
+        """Options and actions: what has a cost."""
+        named = phrase(pick.words).key in self.rules.options or pick.words[-1].key in ("action", "actions")
+        return self.doings(pick if named else s.Pick(False, [*pick.words, Name("action", span=pick.span)], None))
+
+    def resources(self, pick: s.Pick) -> Found:
+        name = phrase(pick.words)
+        self.scope.resource(name, costs=True)
+        return [(name.meaning, _ALWAYS)]
+
+    def features(self, pick: s.Pick) -> Found:
+        name = phrase(pick.words)
+        if chosen := self._chosen(name):
+            return chosen
+        kinds = self.rules.kind_words.get(name.key)
+        if kinds and not self.scope.find(self.rules.features, name):
+            return [(each, _ALWAYS) for each in self.rules.features.all() if each.kind in kinds.kinds]
+        return [(self.scope.one(self.rules.features, name, "rule or status"), _ALWAYS)]
+
+
+def _without(words: list[Name], *suffixes: str) -> tuple[list[Name], str | None]:
+    return (words[:-1], words[-1].key) if words[1:] and words[-1].key in suffixes else (words, None)

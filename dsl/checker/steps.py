@@ -1,0 +1,269 @@
+"""Checks the steps of actions, handlers and options."""
+
+from dataclasses import dataclass, field
+
+from rulebridge.dsl.checker import builtins
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.declarations import phrase
+from rulebridge.dsl.checker.placement import collecting, placed
+from rulebridge.dsl.checker.scope import Scope
+from rulebridge.dsl.checker.selectors import Selectors, no_such_roll, rolls_named
+from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Name
+
+_ROLL_ONLY = ("advantage", "disadvantage", "reroll", "explode", "treat")
+_WHOSE = {"your": "holder", "their": "holder", "its": "holder", "my": "me", "the": "anyone", "this": "anyone"}
+
+
+def check_effect(line: s.Effect, scope: Scope, aims: list[m.Aim]) -> None:
+    values = [aim.target for aim in aims if isinstance(aim.target, m.Value)]
+    if values and line.kind in _ROLL_ONLY:
+        raise RuleError("wrong_kind", f"{values[0].name} is a value, not a roll.", line.selector.span, "Name a roll.")
+    if line.best_of and line.kind != "add":
+        raise RuleError("misplaced", "best of compares bonuses only.", line.best_of.span, "Remove it.")
+    scope.formula(line.amount, dice=not values and not line.best_of and line.kind in ("add", "replace", "swap"))
+    if isinstance(line.amount, Name) and isinstance(line.amount.meaning, m.Feature | m.Symbol) and not values:
+        raise RuleError("wrong_kind", f"{line.amount.text} is not a number.", line.amount.span, "Use a value.")
+    scope.formula(line.swapped)
+    if (
+        line.swapped
+        and not isinstance(line.swapped, f.Dice)
+        and not isinstance(getattr(line.swapped, "meaning", None), m.Value | None)
+    ):
+        raise RuleError("wrong_kind", "Only a value or dice can be swapped out.", line.swapped.span, "Use replace.")
+    if line.kind == "reroll" and not line.faces and aims:
+        raise RuleError("syntax", "This does not say which faces are rerolled.", line.span, "Write reroll 1 on ...")
+    for _, face in line.faces:
+        scope.formula(face, dice=False)
+
+
+def check_clauses(line: s.Statement, scope: Scope) -> None:
+    if line.limit:
+        scope.formula(line.limit.count, dice=False)
+        scope.period(line.limit.period, "action")
+    for cost in line.costs:
+        scope.formula(cost.amount, dice=False)
+        scope.resource(cost.currency, costs=True)
+    if line.then_ends and (scope.feature is None or scope.feature.kind.key in ("rule", "sort")):
+        raise RuleError("misplaced", "Only what can be held can end.", line.span, "Put this in a status.")
+
+
+def check_message(message: s.Message | None, scope: Scope) -> None:
+    for piece in message.pieces if message else []:
+        if not isinstance(piece, str):
+            scope.formula(piece, dice=False)
+
+
+def check_choices(choices: s.Choices | None, scope: Scope) -> None:
+    if choices and choices.declares:
+        for item in choices.items.walk():
+            if isinstance(item, Name):
+                item.meaning = scope.rules.symbols[item.key]
+    elif choices:
+        scope.formula(choices.items, dice=False)
+        scope.formula(choices.highest, dice=False)
+
+
+def check_given(line: s.Given, scope: Scope) -> None:
+    check_choices(line.choices, scope)
+    if line.default and line.choices and line.choices.declares:
+        scope.words(line.default)
+    else:
+        scope.formula(line.default, dice=False)
+
+
+def check_duration(duration: s.Duration, scope: Scope) -> None:
+    *before, last = duration.words
+    scope.formula(duration.count)
+    period = scope.period(last, "action")
+    keys = [word.key for word in before]
+    for word in before:
+        if word.key not in (*_WHOSE, "next"):
+            hint = "Write the next round, your next turn, my next turn or the encounter."
+            raise RuleError("syntax", f"{word.text} cannot stand in a duration.", word.span, hint)
+    whose = "holder" if duration.count else next((_WHOSE[key] for key in keys if key in _WHOSE), "anyone")
+    last.meaning = m.Ending(period, whose if period == "turn" else "anyone", "next" in keys)
+
+
+@dataclass
+class Steps:
+    scope: Scope
+    can_cancel: bool = False
+    givens: dict[str, s.Given] = field(default_factory=dict)
+
+    def block(self, owner: s.Statement, where: str = "steps") -> None:
+        owner.body = placed(owner.body, where, self.scope.errors)
+        previous: s.Statement | None = None
+        for line in owner.body:
+            if isinstance(line, s.Else) and not (isinstance(previous, s.If | s.Else) and previous.condition):
+                self.scope.errors.append(
+                    RuleError("misplaced", f"This {line.word} follows no if.", line.span, "Line it up with one.")
+                )
+            with collecting(self.scope.errors):
+                self.scope.condition(line.when, dice=True)
+                if line.limit or line.costs or line.then_ends:
+                    hint = "Move it up to the action, option or handler."
+                    raise RuleError("misplaced", "A step cannot have a limit, a cost or then ends.", line.span, hint)
+                self._step(line)
+            if isinstance(line, s.Let | s.Ask | s.For):
+                self.scope.slots[line.name.key] = line.name.meaning = m.Slot("local", line.name.key)
+            self.block(line, "tiers" if isinstance(line, s.Tiers) else "steps")
+            previous = line
+
+    def _step(self, line: s.Statement) -> None:
+        scope = self.scope
+        match line:
+            case s.Let(_, s.Statement() as producer):
+                self._step(producer)
+            case s.Let(_, f.Expr() as value):
+                scope.formula(value)
+            case s.Assign(place, value):
+                scope.formula(value)
+                scope.formula(place)
+                _check_place(place)
+            case s.Change(word, amount, resource, whom):
+                scope.formula(amount)
+                scope.formula(whom)
+                scope.resource(resource, costs=word == "spend")
+            case s.Refill(names):
+                for name in names:
+                    scope.resource(name)
+            case s.Apply() | s.Remove():
+                self._feature_step(line)
+            case s.Deal(amount, action, whom, bindings):
+                scope.formula(amount)
+                scope.formula(whom)
+                routine = line.meaning = scope.one(scope.rules.routines, action, "action")
+                self._bindings(bindings, routine.parameters, routine.name)
+            case s.Ask(most, _, whom, choices, prompt):
+                scope.formula(most, dice=False)
+                scope.formula(whom)
+                check_choices(choices, scope)
+                check_message(prompt, scope)
+            case s.Say(_, message) | s.Warn(message):
+                check_message(message, scope)
+            case s.Require(condition, message):
+                scope.condition(condition)
+                check_message(message, scope)
+            case s.If(condition) | s.Else(_, condition):
+                scope.condition(condition, dice=True)
+            case s.For(_, items, highest):
+                scope.formula(items)
+                scope.formula(highest)
+            case s.Stop("cancel") if not self.can_cancel:
+                hint = "cancel stops an action or event from a before handler. To end these steps, write stop."
+                raise RuleError("misplaced", "There is nothing here to cancel.", line.span, hint)
+            case s.Invoke():
+                self._invoke(line)
+            case s.Create(sort, name, bindings):
+                if sort.key not in builtins.SORTS:
+                    raise unknown(sort.text, builtins.SORTS, "sort of entity", sort.span, "Write npc or character.")
+                check_message(name, scope)
+                for value, formula in bindings or []:
+                    scope.one(scope.rules.values, value, "value")
+                    scope.formula(formula)
+            case s.Effect():
+                self._effect(line)
+            case s.Operate("activate", subject):
+                scope.thing(subject)
+            case s.Given():
+                check_given(line, scope)
+            case s.Flag() | s.Note() | s.Group():
+                pass
+            case _:
+                for formula in line.formulas():
+                    if formula is not line.when:
+                        scope.formula(formula)
+
+    def _feature_step(self, line: s.Apply | s.Remove) -> None:
+        scope = self.scope
+        scope.formula(line.count)
+        scope.formula(line.whom)
+        scope.thing(line.feature)
+        feature = getattr(line.feature, "meaning", None)
+        is_apply = isinstance(line, s.Apply)
+        if isinstance(feature, m.Symbol | m.Routine) or (isinstance(feature, m.Value) and feature.sort == "resource"):
+            hint = f"For a resource, write {'gain' if is_apply else 'lose'}."
+            raise RuleError("wrong_kind", f"{line.feature.span.text} is no status or feature.", line.feature.span, hint)
+        if isinstance(line, s.Apply):
+            known = feature.givens.keys() if isinstance(feature, m.Feature) else scope.rules.choice_names
+            self._bindings(line.bindings, set(known), line.feature.span.text, facts=False)
+            if line.duration:
+                check_duration(line.duration, scope)
+
+    def _bindings(self, bindings: s.Bindings | None, known: set[str], taker: str, facts: bool = True) -> None:
+        if facts:
+            known = known | {each.key for each in self.scope.rules.values.all() if each.sort == "fact"}
+        for name, formula in bindings or []:
+            self.scope.formula(formula)
+            if name.key not in known:
+                hint = f"It takes {listed(sorted(known), 'and') or 'nothing'}."
+                raise unknown(name.text, known, f"detail of {taker}", name.span, hint)
+
+    def _invoke(self, line: s.Invoke) -> None:
+        scope, rules = self.scope, self.scope.rules
+        for formula in (line.at, line.actor, line.about, line.against):
+            scope.formula(formula)
+        if line.word == "roll":
+            self._bindings(line.bindings, set(), "a roll")
+            self._roll_words(line)
+            return
+        if line.against or line.left_open:
+            raise RuleError("misplaced", "Only a roll takes against or left open.", line.span, "Remove it.")
+        for end in range(len(line.words), 0, -1):
+            if routine := scope.find(rules.routines, phrase(line.words[:end])):
+                line.meaning = routine, line.words[end:]
+                for word in line.words[end:]:
+                    scope.words(word)
+                self._bindings(line.bindings, routine.parameters, routine.name)
+                return
+        raise scope.unknown(phrase(line.words), rules.routines.names(scope.pack), "action, procedure or event")
+
+    def _roll_words(self, line: s.Invoke) -> None:
+        scope, rules = self.scope, self.scope.rules
+        fixed = []
+        for word in line.words:
+            value = None if word.key in rules.roll_words else scope.find(rules.values, word)
+            word.meaning = scope.slots.get(word.key) or value
+            if word.meaning is None:
+                fixed.append(word)
+        found = rolls_named(rules, [word.key for word in fixed])
+        if fixed and not found:
+            raise no_such_roll(rules, fixed)
+        if len(fixed) == len(line.words):
+            name = phrase(fixed)
+            found = [roll for roll in found if roll.key == name.key] or found
+            if found[1:]:
+                message = f"{name.text} could be {listed(roll.name for roll in found)}."
+                raise RuleError("ambiguous", message, name.span, "Say which.")
+            line.meaning = found[0]
+
+    def _effect(self, line: s.Effect) -> None:
+        """An effect among steps is on one roll, or lasts for the rest of the action."""
+        scope, selector = self.scope, line.selector
+        hook = line.meaning = m.Hook(line, scope.label, scope.pack, scope.feature)
+        name = phrase(selector.picks[0].words)
+        if name.key == "this_roll" or (name.key in scope.slots and scope.slots[name.key].place == "local"):
+            if selector.picks[1:] or selector.excepted:
+                raise RuleError("syntax", f"{name.text} must stand alone here.", selector.span, "Use two lines.")
+            name.meaning = scope.slots.get(name.key) or m.Slot("builtin", "this_roll")
+            selector.picks[0].words = [name]
+        else:
+            selectors = Selectors(scope, self.givens)
+            hook.aims = selectors.aims(selector, selectors.numbers)
+        check_effect(line, scope, hook.aims)
+        scope.rules.hooks.append(hook)
+
+
+def _check_place(place: f.Expr) -> None:
+    name = place.thing if isinstance(place, f.Belonging) else place
+    meaning = name.name.meaning if isinstance(name, f.Cap) else getattr(name, "meaning", "no name")
+    if isinstance(meaning, m.Slot):
+        settable = meaning.place != "builtin" or meaning.key in ("target", "targets", "side")
+    else:
+        settable = meaning is None or (isinstance(meaning, m.Value) and meaning.sort not in ("constant", "quantity"))
+    if not settable:
+        hint = "A stat, resource, toggle, memory, fact, target or a name from let can be set."
+        raise RuleError("wrong_kind", f"{place.span.text} cannot be set.", place.span, hint)

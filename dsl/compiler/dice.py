@@ -1,0 +1,100 @@
+"""Evaluators for dice and for groups in braces."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.compiler.names import Evaluator, swapped
+from rulebridge.dsl.runtime import rolling, values
+from rulebridge.dsl.runtime.dice import Die, Group, Handful, Step, draw, face_score, score
+from rulebridge.dsl.runtime.numbers import whole
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax.dialects import COUNTING, KEEPING
+from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.printer import show
+
+Numeric = Callable[[Expr], Evaluator]
+Scorer = Callable[[list[int]], Any]
+
+
+def handful_of(node: f.Dice, number: Callable[[Expr], Any]) -> Handful:
+    """Work out the count, the size and the modifiers, in the order that they are written."""
+    count = whole(number(node.count), node.count.span, "The number of dice", 0, limits.DICE_PER_TERM)
+    sides = whole(number(node.sides), node.sides.span, "The number of sides", 1, limits.DIE_SIDES) if node.sides else 3
+    return Handful(count, sides, 1 if node.sides else -1, steps_of(node.modifiers, number), node.span)
+
+
+def steps_of(modifiers: list[f.Modifier], number: Callable[[Expr], Any]) -> list[Step]:
+    steps = []
+    for each in modifiers:
+        amount = number(each.amount) if each.amount else None
+        if each.amount and each.kind in KEEPING:
+            amount = whole(amount, each.amount.span, "The number to keep or drop", 0, limits.NUMBER)
+        steps.append(Step(each.kind, amount, tuple((sign, number(target)) for sign, target in each.tests), each.span))
+    return steps
+
+
+def quick_scorer(handful: Handful) -> Scorer | None:
+    """For the common shapes, the value straight from the faces."""
+    steps = handful.steps
+    if handful.lowest != 1:
+        return None
+    if not steps:
+        return sum
+    if len(steps) == 1 and steps[0].kind in KEEPING:
+        kind, amount = steps[0].kind, min(steps[0].amount, handful.count)
+        kept = amount if kind[0] == "k" else handful.count - amount
+        part = slice(handful.count - kept, None) if kind in ("kh", "dl") else slice(kept)
+        return lambda faces: sum(sorted(faces)[part])
+    if all(step.kind in COUNTING for step in steps) and handful.sides <= 100:
+        points = [0, *(face_score(face, steps) for face in range(1, handful.sides + 1))].__getitem__
+        return lambda faces: sum(map(points, faces))
+    return None
+
+
+def compile_dice(node: f.Dice) -> Evaluator:
+    fixed = all(isinstance(child, f.Number) for child in node.children())
+    known: list[tuple[Handful, Scorer | None]] = []
+
+    def dice(frame: Frame) -> Any:
+        tray = frame.tray
+        if tray is None:
+            return rolled_aloud(frame, node)
+        if frame.swaps and show(node) in frame.swaps:
+            return swapped(frame, show(node))
+        if known:
+            handful, scorer = known[0]
+        else:
+            handful = handful_of(node, lambda part: values.number(frame, part))
+            scorer = quick_scorer(handful) if fixed or not handful.steps else None
+            if fixed:
+                known.append((handful, scorer))
+        if scorer is None or tray.effects:
+            return tray.throw(frame.run, handful)
+        faces = draw(frame.run, handful, handful.count)
+        value = scorer(faces)
+        tray.groups.append(Group(handful, faces, value))
+        return value
+
+    return dice
+
+
+def rolled_aloud(frame: Frame, node: Expr) -> Any:
+    """Dice among steps are shown as a roll of their own."""
+    roll = rolling.of_formula(frame.copy(), node, frame.holding.feature.name if frame.holding else node.span.text)
+    rolling.throw(roll)
+    frame.run.secrets += roll.secret
+    return roll.total
+
+
+def compile_pool(node: f.Pool, numeric: Numeric) -> Evaluator:
+    members = [numeric(each) for each in node.members]
+
+    def pool(frame: Frame) -> Any:
+        totals = [member(frame) for member in members]
+        return score(
+            [Die(total, total) for total in totals], steps_of(node.modifiers, lambda part: values.number(frame, part))
+        )
+
+    return pool

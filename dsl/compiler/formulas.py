@@ -1,0 +1,259 @@
+"""Turns a checked formula into closures. User text never reaches `eval`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.compiler.dice import compile_dice, compile_pool
+from rulebridge.dsl.compiler.functions import compile_call
+from rulebridge.dsl.compiler.names import Evaluator, compile_name
+from rulebridge.dsl.errors import Undecided
+from rulebridge.dsl.runtime import costs, distance, things, values
+from rulebridge.dsl.runtime.dice import COMPARISONS
+from rulebridge.dsl.runtime.numbers import bounded, calculate
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.world import Entity, Holding
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax.formulas import Expr
+
+_NUMERIC = (f.Number, f.Dice, f.Pool, f.Sum, f.Arithmetic, f.Negative)
+
+
+def compile_formula(node: Expr, rounding: str) -> Evaluator:
+    """Set `evaluate` on every node of the tree, and give the root's."""
+    exact = isinstance(node, f.Call) and node.function.key in ("floor", "ceil", "round")
+    for child in node.children():
+        compile_formula(child, "exact" if exact else rounding)
+    if isinstance(node, f.Arithmetic):
+        node.rounding = rounding
+    node.evaluate = _build(node)
+    return node.evaluate
+
+
+def numeric(node: Expr) -> Evaluator:
+    evaluate, span = node.evaluate, node.span
+    if isinstance(node, _NUMERIC):
+        return evaluate
+
+    def number(frame: Frame) -> Any:
+        value = evaluate(frame)
+        return value if type(value) is int else values.as_number(frame, value, span)
+
+    return number
+
+
+def condition(node: Expr) -> Callable[[Frame], bool]:
+    evaluate, span = node.evaluate, node.span
+    if isinstance(node, f.Compare | f.Logic | f.Not | f.Has | f.Same):
+        return evaluate
+    return lambda frame: things.truth(evaluate(frame), span)
+
+
+def _build(node: Expr) -> Evaluator:
+    match node:
+        case f.Number(value):
+            return lambda _: value
+        case f.Name():
+            return compile_name(node)
+        case f.Cap(name):
+            return lambda frame: _cap(frame, costs.currency_of(frame, name), node)
+        case f.Every(name, inactive):
+            if inactive:
+                return lambda frame: [
+                    each for each in frame.me.holdings if not each.active and each.feature.kind in name.meaning.kinds
+                ]
+            return lambda _: name.meaning
+        case f.Sum():
+            return _sum(node)
+        case f.Negative(operand):
+            positive = numeric(operand)
+            return lambda frame: -positive(frame)
+        case f.Arithmetic(left, sign, right):
+            first, second, rounding = numeric(left), numeric(right), node.rounding
+            return lambda frame: calculate(first(frame), sign, second(frame), rounding, node.span, right.span)
+        case f.Compare():
+            return _compare(node)
+        case f.Logic():
+            return _logic(node)
+        case f.Not(operand):
+            test = condition(operand)
+            return lambda frame: not test(frame)
+        case f.Choice(asked, then, otherwise):
+            holds, yes, no = condition(asked), then.evaluate, otherwise.evaluate
+            return lambda frame: yes(frame) if holds(frame) else no(frame)
+        case f.Call():
+            return compile_call(node, numeric)
+        case f.Labelled(operand):
+            return operand.evaluate
+        case f.Has():
+            return _has(node)
+        case f.Same(left, right, negated):
+            one, other = _reference(left, right), _reference(right, left, True)
+            return lambda frame: things.is_same(one(frame), other(frame)) != negated
+        case f.Within():
+            return _within(node)
+        case f.Where():
+            return _where(node)
+        case f.Belonging():
+            return _belonging(node)
+        case f.ListOf(items):
+            return lambda frame: [each for item in items for each in things.as_list(item.evaluate(frame))][
+                : limits.LIST_LENGTH
+            ]
+        case f.Dice():
+            return compile_dice(node)
+        case f.Pool():
+            return compile_pool(node, numeric)
+    raise TypeError(node)
+
+
+def _cap(frame: Frame, resource: Any, node: Expr) -> Any:
+    if getattr(resource, "cap", None) is None:
+        raise things.wrong_kind(node.span, "something with a maximum")
+    return values.read(frame, resource.cap, node.span)
+
+
+def _sum(node: f.Sum) -> Evaluator:
+    constant = sum(term.value for term in node.terms if isinstance(term, f.Number))
+    rest = [numeric(term) for term in node.terms if not isinstance(term, f.Number)]
+
+    def add(frame: Frame) -> Any:
+        total = constant
+        for term in rest:
+            total += term(frame)
+        return total if type(total) is int and abs(total) <= limits.NUMBER else bounded(total, node.span)
+
+    return add
+
+
+def _compare(node: f.Compare) -> Evaluator:
+    if node.operator not in ("=", "!="):
+        compare, first, second = COMPARISONS[node.operator], numeric(node.left), numeric(node.right)
+        return lambda frame: compare(first(frame), second(frame))
+
+    def side(frame: Frame, operand: Expr) -> Any:
+        value = operand.evaluate(frame)
+        return values.as_number(frame, value, operand.span) if isinstance(value, Roll | m.Value) else value
+
+    def equal(frame: Frame) -> bool:
+        left, right = side(frame, node.left), side(frame, node.right)
+        if isinstance(left, list) and isinstance(right, list):
+            return len(left) == len(right) and all(map(things.is_same, left, right))
+        if isinstance(left, list) != isinstance(right, list) and len(left if isinstance(left, list) else right) > 1:
+            return False
+        return things.is_same(left, right)
+
+    return equal if node.operator == "=" else lambda frame: not equal(frame)
+
+
+def _logic(node: f.Logic) -> Evaluator:
+    first, second, decisive = condition(node.left), condition(node.right), node.operator == "or"
+
+    def either_side(frame: Frame) -> bool:
+        # One side can decide it even if the other is not known.
+        try:
+            if first(frame) == decisive:
+                return decisive
+        except Undecided:
+            if second(frame) == decisive:
+                return decisive
+            raise
+        return second(frame)
+
+    return either_side
+
+
+def _reference(node: Expr, other: Expr, on_right: bool = False) -> Evaluator:
+    """Beside `is`, a kind stands for itself on the right; so does a stat, which a choice may hold."""
+    meaning = getattr(node, "meaning", None)
+    if on_right and isinstance(meaning, m.Kinds):
+        return lambda _: meaning
+    if on_right and isinstance(meaning, m.Value) and meaning.sort in ("stat", "resource", "value"):
+
+        def named_or_read(frame: Frame) -> Any:
+            chosen = any(isinstance(each, m.Value) for each in things.as_list(other.evaluate(frame)))
+            return meaning if chosen else node.evaluate(frame)
+
+        return node.evaluate if other.has_dice else named_or_read
+    return node.evaluate
+
+
+def _has(node: f.Has) -> Evaluator:
+    owner, meaning = node.owner, getattr(node.thing, "meaning", None)
+    wanted = _reference(node.thing, owner, True) if owner and not isinstance(meaning, m.Kinds) else node.thing.evaluate
+
+    def has(frame: Frame) -> bool:
+        holder = owner.evaluate(frame) if owner else frame.me
+        if not isinstance(holder, Entity):
+            if not isinstance(holder, list | Holding | m.Feature | Roll | None):
+                raise things.wrong_kind(owner.span if owner else node.span, "someone or a list")
+            return things.is_same(things.as_list(holder), meaning if isinstance(meaning, m.Kinds) else wanted(frame))
+        if isinstance(meaning, m.Value):
+            if values.variant_of(holder, meaning) is None and meaning.sort != "toggle":
+                return False
+            return bool(values.read(frame.turned_to(holder), meaning, node.thing.span))
+        return things.is_same(holder, meaning if isinstance(meaning, m.Kinds) else node.thing.evaluate(frame))
+
+    return (lambda frame: not has(frame)) if node.negated else has
+
+
+def _within(node: f.Within) -> Evaluator:
+    reach = numeric(node.reach)
+
+    def within(frame: Frame) -> Any:
+        run, crowd = frame.run, node.crowd.evaluate(frame)
+        centre = things.entity(node.centre.evaluate(frame), node.centre.span) if node.centre else frame.me
+        near = []
+        for other in things.entities(crowd, node.crowd.span):
+            run.step(node.span)
+            known = distance.is_within(run, centre, other, reach(frame))
+            if known is None:
+                why = f"the distance from {centre.name} to {other.name} is not known"
+                if not isinstance(crowd, list):
+                    raise Undecided(
+                        "undecided", why[0].upper() + why[1:] + ".", node.span, "Add distance=... to the command."
+                    )
+                run.skipped.append(Skip(node.span.text, why))
+            near += [other] if known else []
+        return near if isinstance(crowd, list) else bool(near)
+
+    return within
+
+
+def _where(node: f.Where) -> Evaluator:
+    test = condition(node.condition)
+
+    def where(frame: Frame) -> list[Any]:
+        items, inner, kept = things.as_list(node.items.evaluate(frame)), frame.copy(), []
+        frame.run.step(node.span, len(items))
+        for inner.it in items:
+            if test(inner):
+                kept.append(inner.it)
+        return kept
+
+    return where
+
+
+def _belonging(node: f.Belonging) -> Evaluator:
+    owner_of, thing, span = node.owner.evaluate, node.thing.evaluate, node.owner.span
+
+    def belonging(frame: Frame) -> Any:
+        owner = things.single(owner_of(frame), span)
+        if isinstance(owner, Entity):
+            inner = frame.turned_to(owner)
+            if getattr(node.thing, "key", "") == "distance":
+                inner.targets = [frame.me]
+        elif isinstance(owner, Roll):
+            inner = owner.frame.copy()
+            inner.roll = owner
+        elif isinstance(owner, Holding | m.Feature):
+            holding = owner if isinstance(owner, Holding) else frame.me.active.get(owner) or Holding(owner, frame.me)
+            inner = frame.turned_to(holding.entity)
+            inner.holding = holding
+        else:
+            raise things.wrong_kind(span, "someone, a roll or a feature")
+        return thing(inner)
+
+    return belonging

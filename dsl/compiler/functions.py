@@ -1,0 +1,201 @@
+"""Evaluators for calls: the game's own functions, and those that every game has."""
+
+from collections.abc import Callable
+from math import ceil, floor, isqrt
+from typing import Any
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.compiler.names import Evaluator
+from rulebridge.dsl.errors import RuleError, Undecided
+from rulebridge.dsl.runtime import distance, hooks, rolling, things, values
+from rulebridge.dsl.runtime.numbers import bounded, half_up, whole
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.things import Number, as_list
+from rulebridge.dsl.runtime.world import Holding
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax.formulas import Expr
+
+ON_ONE_NUMBER: dict[str, Callable[[Number], Number]] = {"floor": floor, "ceil": ceil, "round": half_up, "abs": abs}
+
+
+def compile_call(node: f.Call, numeric: Callable[[Expr], Evaluator]) -> Evaluator:
+    meaning, arguments = node.function.meaning, node.arguments
+    if isinstance(meaning, m.Function):
+        return lambda frame: _declared(frame, meaning, node)
+    if meaning.key == "sqrt":
+        return numeric(arguments[0])
+    if operation := ON_ONE_NUMBER.get(meaning.key):
+        operand = numeric(arguments[0])
+        if is_root(arguments[0]):
+            return lambda frame: rounded_root(meaning.key, operand(frame), node)
+        return lambda frame: operation(operand(frame))
+    builtin = _BUILTINS[meaning.key]
+    return lambda frame: builtin(frame, node, *arguments)
+
+
+def is_root(node: Expr) -> bool:
+    return isinstance(node, f.Call) and node.function.meaning == m.Slot("builtin", "sqrt")
+
+
+def rounded_root(rounding: str, square: Number, node: Expr) -> int:
+    if square < 0:
+        raise RuleError("bad_value", "A number below zero has no square root.", node.span)
+    root = isqrt(floor(square))
+    if rounding == "round":
+        return (isqrt(floor(4 * square)) + 1) // 2
+    return root + (rounding == "ceil" and root * root != square)
+
+
+def _declared(frame: Frame, function: m.Function, node: f.Call) -> Any:
+    inner = frame.copy()
+    inner.swaps = frame.swaps
+    parameters = function.line.parameters or []
+    inner.names = {
+        name.key: argument.evaluate(frame) for name, argument in zip(parameters, node.arguments, strict=True)
+    }
+    frame.run.descend(node.span, function.name)
+    try:
+        return function.line.formula.evaluate(inner)
+    finally:
+        frame.run.depth -= 1
+
+
+def _items(frame: Frame, node: Expr) -> list[Any]:
+    items = as_list(node.evaluate(frame))
+    frame.run.step(node.span, 1 + len(items))
+    return items
+
+
+def _each(frame: Frame, _: Expr, items: Expr, formula: Expr | None = None) -> list[Any]:
+    inner, found = frame.copy(), []
+    for inner.it in _items(frame, items):
+        found.append(formula.evaluate(inner) if formula else inner.it)
+    return found
+
+
+def _numbers(frame: Frame, node: Expr, items: list[Any]) -> list[Number]:
+    return [values.as_number(frame, each, node.span) for each in items]
+
+
+def _extreme(pick: Callable[[list[Number]], Number]) -> Callable[..., Number]:
+    def extreme(frame: Frame, node: Expr, *arguments: Expr) -> Number:
+        found = [number for each in arguments for number in _numbers(frame, each, _listed(frame, each))]
+        if not found:
+            raise Undecided("undecided", f"{node.span.text} has nothing to choose from.", node.span)
+        return pick(found)
+
+    return extreme
+
+
+def _listed(frame: Frame, node: Expr) -> list[Any]:
+    value = node.evaluate(frame)
+    return value if isinstance(value, list) else [value]
+
+
+def _repeated(pick: Callable[[list[Number]], Number]) -> Callable[..., Number]:
+    def repeated(frame: Frame, _: Expr, times: Expr, formula: Expr) -> Number:
+        count = whole(values.number(frame, times), times.span, "The number of tries", 1, limits.TRIES)
+        frame.run.step(formula.span, count)
+        return pick([values.number(frame, formula) for _ in range(count)])
+
+    return repeated
+
+
+def _sorted(frame: Frame, node: Expr, items: Expr, formula: Expr | None = None) -> list[Any]:
+    inner = frame.copy()
+
+    def size(item: Any) -> Number:
+        inner.it = item
+        return values.number(inner, formula) if formula else values.as_number(frame, item, node.span)
+
+    return sorted(_items(frame, items), key=size)
+
+
+def _item(frame: Frame, _: Expr, items: Expr, place: Expr) -> Any:
+    found, at = (
+        _items(frame, items),
+        whole(values.number(frame, place), place.span, "A place in a list", 1, limits.NUMBER),
+    )
+    return found[at - 1] if at <= len(found) else None
+
+
+def _joined(frame: Frame, node: Expr, *lists: Expr) -> list[Any]:
+    found = [item for each in lists for item in _items(frame, each)]
+    if len(found) > limits.LIST_LENGTH:
+        raise RuleError("limit", f"A list may hold at most {limits.LIST_LENGTH:,} things.", node.span)
+    return found
+
+
+def _exists(frame: Frame, _: Expr, thing: Expr) -> bool:
+    secrets = frame.run.secrets
+    try:
+        return bool(as_list(thing.evaluate(frame)))
+    except Undecided:
+        return False
+    finally:
+        frame.run.secrets = secrets
+
+
+def _shown(frame: Frame, _: Expr, thing: Expr) -> Any:
+    secrets = frame.run.secrets
+    value = thing.evaluate(frame)
+    value = values.as_number(frame, value, thing.span) if isinstance(value, Roll | m.Value) else value
+    frame.run.secrets = secrets
+    return value
+
+
+def _base(frame: Frame, _: Expr, thing: Expr) -> Any:
+    value = thing.name.meaning.cap if isinstance(thing, f.Cap) else getattr(thing, "meaning", None)
+    value = value if isinstance(value, m.Value) else thing.evaluate(frame)
+    if not isinstance(value, m.Value):
+        raise things.wrong_kind(thing.span, "a stat or a value")
+    return values.base(frame, value, thing.span)
+
+
+def _stacks(frame: Frame, _: Expr, thing: Expr) -> int:
+    wanted = as_list(thing.evaluate(frame))
+    held = [each for each in frame.me.holdings if each.active and each.feature in wanted]
+    return sum(each.stacks for each in (*held, *(each for each in wanted if isinstance(each, Holding))))
+
+
+def _allowed(frame: Frame, _: Expr, thing: Expr) -> bool:
+    rule = thing.evaluate(frame)
+    if not isinstance(rule, m.RollRule):
+        raise things.wrong_kind(thing.span, "a roll", "Write every defense where allowed(it).")
+    if rule.feature and rule.feature not in frame.me.active:
+        return False
+    return not hooks.banned(rolling.begin(frame, rule).frame, "forbid", rule, rule.words)
+
+
+def _distance(frame: Frame, node: Expr, one: Expr, other: Expr | None = None) -> Number:
+    ends = [things.entity(each.evaluate(frame), each.span) if each else frame.me for each in (one, other)]
+    found = distance.between(frame.run, *ends)
+    if found is None:
+        raise Undecided("undecided", f"The distance from {ends[1].name} to {ends[0].name} is not known.", node.span)
+    return found
+
+
+_BUILTINS: dict[str, Callable[..., Any]] = {
+    "min": _extreme(min),
+    "max": _extreme(max),
+    "sum": lambda frame, node, *arguments: bounded(
+        sum(_numbers(frame, node, _each(frame, node, *arguments))), node.span
+    ),
+    "each": _each,
+    "count": lambda frame, _, items: len(_items(frame, items)),
+    "first": lambda frame, _, items: next(iter(_items(frame, items)), None),
+    "last": lambda frame, _, items: next(reversed(_items(frame, items)), None),
+    "item": _item,
+    "joined": _joined,
+    "sorted": _sorted,
+    "best": _repeated(max),
+    "worst": _repeated(min),
+    "exists": _exists,
+    "base": _base,
+    "shown": _shown,
+    "stacks": _stacks,
+    "allowed": _allowed,
+    "distance": _distance,
+}

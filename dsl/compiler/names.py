@@ -1,0 +1,195 @@
+"""Evaluators for names: declared values, the names of a block, and those that every game has."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.selectors import rolls_named
+from rulebridge.dsl.errors import Undecided, unknown
+from rulebridge.dsl.runtime import clock, distance, rolling, values
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.things import load, opened
+from rulebridge.dsl.runtime.world import Entity, Holding
+from rulebridge.dsl.syntax.formulas import Name
+from rulebridge.dsl.syntax.source import Span
+
+Evaluator = Callable[[Frame], Any]
+
+
+def compile_name(node: Name) -> Evaluator:
+    meaning, span = node.meaning, node.span
+    match meaning:
+        case m.Value():
+            return lambda frame: (
+                swapped(frame, meaning) if frame.swaps and meaning in frame.swaps else values.read(frame, meaning, span)
+            )
+        case m.Kinds():
+            return lambda frame: [
+                each for each in frame.me.holdings if each.active and each.feature.kind in meaning.kinds
+            ]
+        case m.Slot("builtin", key):
+            builtin = _BUILTINS[key]
+            return lambda frame: builtin(frame, span)
+        case m.Slot("local", key):
+            return lambda frame: _bound(frame, frame.names, node)
+        case m.Slot("fact", key):
+            return lambda frame: _bound(frame, frame.act.facts, node)
+        case m.Slot("choice", key):
+            return lambda frame: _choice(frame, node)
+        case m.Slot("test", key):
+            return lambda frame: _in_test(frame, node)
+    return lambda _: meaning
+
+
+def swapped(frame: Frame, key: Any) -> Any:
+    """What `use A instead of B` puts in, worked out for the one who rolls."""
+    hook, owner = (frame.swaps or {})[key]
+    inner = owner.turned_to(frame.me)
+    inner.tray = frame.tray
+    return hook.line.amount.evaluate(inner)
+
+
+def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:
+    if node.key in names:
+        return opened(frame.run, names[node.key])
+    for value in frame.run.rules.values.get(node.key, ()):
+        if value.sort == "fact":
+            return values.read(frame, value, node.span)
+    raise Undecided("undecided", f"{node.text} is not known here.", node.span)
+
+
+def _choice(frame: Frame, node: Name) -> Any:
+    holding = frame.holding
+    choices = holding.data.get("choices", {}) if holding else {}
+    if node.key in choices:
+        return opened(frame.run, load(frame.run.world, choices[node.key]))
+    if node.key in frame.names:
+        return opened(frame.run, frame.names[node.key])
+    given = holding.feature.givens.get(node.key) if holding else None
+    if given and given.default:
+        return given.default.evaluate(frame)
+    raise Undecided("unset", f"{node.text} has not been chosen.", node.span, f"Take it again with {node.key}=...")
+
+
+def _in_test(frame: Frame, node: Name) -> Entity | Roll:
+    world = frame.run.world
+    rules = rolls_named(world.rules, [node.key])
+    rolls = (each for each in frame.run.log if isinstance(each, Roll) and each.rule in rules)
+    if found := world.find(node.key) or next(rolls, None):
+        return found
+    if rules:
+        raise Undecided("undecided", f"The last command rolled no {node.text}.", node.span)
+    raise unknown(node.text, [each.name for each in world.everyone], "character or value", node.span)
+
+
+def _target(frame: Frame, span: Span) -> Entity:
+    if len(frame.targets) == 1:
+        return frame.targets[0]
+    if frame.targets:
+        raise Undecided("no_target", "There is more than one target.", span, "Name one.")
+    raise Undecided("no_target", "There is no target.", span, "Add at and a name to the command.")
+
+
+def this_roll(frame: Frame, span: Span) -> Roll:
+    if frame.roll is None:
+        raise Undecided("undecided", "There is no roll here.", span)
+    return frame.roll
+
+
+def _thrown(frame: Frame, span: Span) -> Roll:
+    roll = this_roll(frame, span)
+    if not roll.tries:
+        raise Undecided("undecided", "The dice have not been rolled yet.", span)
+    return roll
+
+
+def _numbers(read: Callable[[Roll], Any]) -> Callable[[Frame, Span], Any]:
+    def hiding(frame: Frame, span: Span) -> Any:
+        roll = _thrown(frame, span)
+        frame.run.secrets += roll.secret
+        return read(roll)
+
+    return hiding
+
+
+def _dc(frame: Frame, span: Span) -> Any:
+    roll = this_roll(frame, span)
+    if roll.dc is None:
+        raise Undecided("undecided", "No difficulty was given.", span, "Add dc=15 to the command.")
+    frame.run.secrets += roll.dc_secret
+    return roll.dc
+
+
+def _succeeded(frame: Frame, span: Span) -> bool:
+    if _thrown(frame, span).succeeded is None:
+        _dc(frame, span)
+    return bool(_thrown(frame, span).succeeded)
+
+
+def _holding(frame: Frame, span: Span) -> Holding:
+    if frame.holding is None:
+        raise Undecided("undecided", f"{span.text} belongs to a feature, and there is none here.", span)
+    return frame.holding
+
+
+def _crowd(belongs: Callable[[Entity, Entity], bool]) -> Callable[[Frame, Span], list[Entity]]:
+    """During a fight, only those in it count."""
+
+    def crowd(frame: Frame, span: Span) -> list[Entity]:
+        world = frame.run.world
+        fighters = clock.order(world)
+        present = [each for each in world.everyone if each in fighters] if frame.me in fighters else world.everyone
+        frame.run.step(span, len(present) // 4)
+        return [each for each in present if each.in_play and belongs(frame.me, each)]
+
+    return crowd
+
+
+def _axis(frame: Frame, span: Span, key: str) -> Any:
+    if key not in frame.names:
+        raise Undecided("undecided", f"{key} is known only in distance = ...", span)
+    return frame.names[key]
+
+
+_total = _numbers(lambda roll: roll.total)
+_BUILTINS: dict[str, Callable[[Frame, Span], Any]] = {
+    **dict.fromkeys(("me", "you", "self"), lambda frame, _: frame.me),
+    "them": lambda frame, _: frame.them,
+    "it": lambda frame, _: frame.it,
+    "target": _target,
+    "targets": lambda frame, _: list(frame.targets),
+    "distance": distance.to_target,
+    "this_roll": this_roll,
+    "total": _total,
+    "natural": _numbers(lambda roll: roll.natural),
+    "tries": _numbers(rolling.try_totals),
+    "outcome": lambda frame, span: _thrown(frame, span).outcome,
+    "succeeded": _succeeded,
+    "failed": lambda frame, span: not _succeeded(frame, span),
+    "margin": lambda frame, span: _total(frame, span) - _dc(frame, span),
+    "dc": _dc,
+    "opposed": lambda frame, span: this_roll(frame, span).opposed,
+    "advantages": lambda frame, span: this_roll(frame, span).advantages,
+    "disadvantages": lambda frame, span: this_roll(frame, span).disadvantages,
+    **dict.fromkeys(("stacks", "rank"), lambda frame, span: _holding(frame, span).stacks),
+    "fresh": lambda frame, span: (_holding(frame, span).entity, _holding(frame, span).field) in frame.run.fresh,
+    "giver": lambda frame, span: frame.run.world.find(_holding(frame, span).data.get("giver", "")),
+    "cause": lambda frame, _: frame.act.cause,
+    "this_action": lambda frame, _: frame.act.routine,
+    "round": lambda frame, _: frame.run.world.table.fields.get("round", 0),
+    "fighting": lambda frame, _: frame.me.id in frame.run.world.table.fields.get("order", ()),
+    "acting": lambda frame, _: clock.acting(frame.run.world),
+    "turn_order": lambda frame, _: clock.order(frame.run.world),
+    "allies": _crowd(lambda me, other: other is not me and other.side == me.side),
+    "enemies": _crowd(lambda me, other: other.side != me.side),
+    "others": _crowd(lambda me, other: other is not me),
+    "everyone": _crowd(lambda me, other: True),
+    "side": lambda frame, _: m.Symbol.of(frame.me.side),
+    **dict.fromkeys(("yes", "true"), lambda *_: True),
+    **dict.fromkeys(("no", "false"), lambda *_: False),
+    "nothing": lambda *_: None,
+    "gm": lambda frame, _: frame.run.world.table,
+    "dx": lambda frame, span: _axis(frame, span, "dx"),
+    "dy": lambda frame, span: _axis(frame, span, "dy"),
+}

@@ -1,0 +1,47 @@
+"""Compiles every line of a checked set of rules."""
+
+from collections.abc import Iterator
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.compiler.formulas import compile_formula, condition
+from rulebridge.dsl.compiler.steps import compile_block, opening
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Expr
+
+
+def compile_rules(rules: m.Rules) -> None:
+    lines = [line for pack in rules.packs for top in pack.lines for line in top.walk()]
+    for line in lines:
+        for formula in line.formulas():
+            # A multiplier is exact, or 1/2 would be 1. The game's rounding applies to the product.
+            multiplier = isinstance(line, s.Effect) and line.kind == "multiply" and formula is line.amount
+            compile_formula(formula, "exact" if multiplier else rules.rounding)
+    for line in lines:
+        if isinstance(line, s.Handler | s.Option | s.RivalOption):
+            line.run_body = compile_block(line.body)
+        elif isinstance(line, s.RoutineLine):
+            at = opening(line.body)
+            line.meaning[1].enter, line.run_body = compile_block(line.body[:at]), compile_block(line.body[at:])
+    for hook in rules.hooks:
+        hook.tests = [(condition(part), _reason(part)) for each in hook.conditions for part in _all_of(each)]
+        amount = getattr(hook.line, "amount", None)
+        if isinstance(amount, f.Number) or (isinstance(amount, f.Negative) and isinstance(amount.operand, f.Number)):
+            hook.fixed = amount.evaluate(None)
+
+
+def _all_of(node: Expr) -> Iterator[Expr]:
+    if isinstance(node, f.Logic) and node.operator == "and":
+        yield from _all_of(node.left)
+        yield from _all_of(node.right)
+    else:
+        yield node
+
+
+def _reason(node: Expr) -> str:
+    """Why a rule is skipped when this is false. It quotes the rule and no number, so players may read it."""
+    plain = node.operand if isinstance(node, f.Not) else node
+    text = " ".join(plain.span.text.split())
+    if getattr(getattr(plain, "meaning", None), "sort", "") == "toggle":
+        return f"{text} is {'off' if plain is node else 'on'}"
+    return f"only when {text}" if plain is node else f"not when {text}"

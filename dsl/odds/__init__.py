@@ -1,0 +1,1 @@
+"""Checked trees to exact distributions."""

@@ -1,0 +1,241 @@
+"""Turns, rounds and the game's longer spans."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, Undecided
+from rulebridge.dsl.runtime import distance, events, features, resources, rolling, values
+from rulebridge.dsl.runtime.run import Cancelled, Run
+from rulebridge.dsl.runtime.things import load, store, truth
+from rulebridge.dsl.runtime.world import Entity, World
+from rulebridge.dsl.syntax.formulas import Expr
+
+
+def order(world: World) -> list[Entity]:
+    return [each for each in map(world.find, world.table.fields.get("order", ())) if each]
+
+
+def acting(world: World) -> Entity | None:
+    return world.find(world.table.fields.get("turn", ""))
+
+
+def is_fighting(world: World) -> bool:
+    return "round" in world.table.fields
+
+
+def fight_period(rules: m.Rules) -> str | None:
+    return rules.turns.period.meaning if rules.turns else None
+
+
+def start(run: Run, period: str, who: Sequence[Entity] = ()) -> None:
+    world = run.world
+    if period != fight_period(run.rules):
+        run.say(f"The {period} starts.")
+        _edge(run, "start", period, world.everyone)
+        return
+    if is_fighting(world):
+        raise Refused("in_progress", f"The {period} has already started.", hint=f"Finish it first with end {period}.")
+    fighters = list(who) or [each for each in world.everyone if each.in_play]
+    if not fighters:
+        raise Refused("nobody", "There is nobody to take turns.", hint="Make someone with new.")
+    world.put(world.table, "round", 0)
+    _set_order(world, fighters)
+    _edge(run, "start", period, fighters)
+    for each in fighters:
+        _rank(run, each, "rank")
+    _break_ties(run, fighters)
+    _set_order(world, sorted(fighters, key=_standing, reverse=True))
+    run.say(f"The {period} starts. Order: {', '.join(each.name for each in order(world))}.")
+    _new_round(run)
+
+
+def end(run: Run, period: str) -> None:
+    world, periods, fight = run.world, run.rules.periods, fight_period(run.rules)
+    if fight and is_fighting(world) and periods.index(period) > periods.index(fight):
+        end(run, fight)
+    if period == fight and not is_fighting(world):
+        raise Refused("not_started", f"No {period} is under way.", hint=f"Begin one with start {period}.")
+    run.say(f"The {period} ends.")
+    _edge(run, "end", period, order(world) if period == fight else world.everyone)
+    if period == fight:
+        for field in ("order", "turn", "round"):
+            world.put(world.table, field, None)
+        for each in world.everyone:
+            world.put(each, "rank", None)
+            world.put(each, "next_rank", None)
+        distance.forget(world)
+
+
+def next_turn(run: Run) -> None:
+    world = run.world
+    if not is_fighting(world):
+        raise Refused("not_started", "Nobody is taking turns.", hint=f"Begin with start {fight_period(run.rules)}.")
+    now = world.table.fields.get("turn")
+    if finishing := acting(world):
+        _edge(run, "end", "turn", [finishing])
+    # Whoever was removed during their own turn still marks the place in the order.
+    ids = world.table.fields.get("order", [])
+    later = [each for each in map(world.find, ids[ids.index(now) + 1 :] if now in ids else []) if each]
+    if not _begin_turn(run, later) and not (_repeats(run) and _begin_turn(run, order(world))):
+        _edge(run, "end", "round", order(world))
+        _new_round(run)
+
+
+def join(run: Run, entity: Entity) -> None:
+    world = run.world
+    if not is_fighting(world):
+        raise Refused(
+            "not_started", "Nobody is taking turns.", hint=f"The GM begins with start {fight_period(run.rules)}."
+        )
+    if entity in order(world):
+        raise Refused("in_progress", f"{entity.name} is in the order already.", hint="The GM can move them with order.")
+    _set_order(world, [*order(world), entity])
+    _edge(run, "start", fight_period(run.rules) or "", [entity], tick=False)
+    _rank(run, entity, "rank")
+    _reseat(world, entity)
+    run.say(f"{entity.name} joins. Order: {', '.join(each.name for each in order(world))}.")
+
+
+def leave(run: Run, entity: Entity) -> None:
+    world = run.world
+    if entity is acting(world):
+        next_turn(run)
+    _set_order(world, [each for each in order(world) if each is not entity])
+    if entity is acting(world):
+        world.put(world.table, "turn", None)
+
+
+def arrange(world: World, first: Sequence[Entity]) -> None:
+    _set_order(world, list(dict.fromkeys([*first, *order(world)])))
+
+
+def reorder(run: Run, entity: Entity) -> None:
+    """Roll for a new place, which is taken when the next round starts."""
+    if entity in order(run.world):
+        _rank(run, entity, "next_rank")
+
+
+def delay(world: World, entity: Entity, places: int) -> None:
+    """Move later in the order from the next round, so that nobody loses or gains a turn."""
+    if entity in order(world):
+        world.put(entity, "delayed", entity.fields.get("delayed", 0) + places)
+
+
+def _set_order(world: World, entities: Sequence[Entity]) -> None:
+    world.put(world.table, "order", [each.id for each in entities])
+
+
+def _standing(entity: Entity) -> list[Any]:
+    return [load(entity.world, each) for each in entity.fields.get("rank", ())]
+
+
+def _reseat(world: World, entity: Entity) -> None:
+    rest = [each for each in order(world) if each is not entity]
+    at = next((at for at, each in enumerate(rest) if _standing(each) < _standing(entity)), len(rest))
+    _set_order(world, [*rest[:at], entity, *rest[at:]])
+
+
+def _rank(run: Run, entity: Entity, field: str) -> None:
+    keys = run.rules.turns.keys if run.rules.turns else []
+    run.world.put(entity, field, [store(_key(run, entity, key, at > 0)) for at, key in enumerate(keys)])
+
+
+def _key(run: Run, entity: Entity, key: Expr, optional: bool) -> Any:
+    frame, rule = run.frame(entity), getattr(key, "meaning", None)
+    if isinstance(rule, m.RollRule):
+        roll = rolling.make(frame, rule)
+        rolling.settle([roll])
+        return roll.total
+    try:
+        return values.number(frame, key)
+    except Undecided:
+        if optional:
+            return 0
+        raise
+
+
+def _break_ties(run: Run, fighters: list[Entity]) -> None:
+    """Where the last thing to order by is a roll, those who tie roll it again."""
+    last = run.rules.turns.keys[-1] if run.rules.turns else None
+    rule = getattr(last, "meaning", None)
+    for _ in range(limits.TRIES if last and isinstance(rule, m.RollRule) else 0):
+        rollers = [each for each in fighters if not rolling.stand_in(run.frame(each), rule)]  # type: ignore[arg-type]
+        tied = [
+            each
+            for each in rollers
+            if any(other is not each and _standing(other) == _standing(each) for other in rollers)
+        ]
+        for each in tied:
+            run.world.put(each, "rank", [*each.fields["rank"], store(_key(run, each, last, False))])  # type: ignore[arg-type]
+
+
+def _new_round(run: Run) -> None:
+    world = run.world
+    world.put(world.table, "round", world.table.fields["round"] + 1)
+    world.put(world.table, "turn", None)
+    run.say(f"Round {world.table.fields['round']}.")
+    _edge(run, "start", "round", order(world))
+    moved = [each for each in order(world) if "next_rank" in each.fields]
+    for each in moved:
+        world.put(each, "rank", each.fields["next_rank"])
+        world.put(each, "next_rank", None)
+    if len(moved) == len(order(world)):
+        _break_ties(run, moved)
+        _set_order(world, sorted(moved, key=_standing, reverse=True))
+    for each in moved if len(moved) < len(order(world)) else ():
+        _reseat(world, each)
+    for each in [each for each in order(world) if "delayed" in each.fields]:
+        seats = order(world)
+        at = max(0, seats.index(each) + each.fields["delayed"])
+        seats.remove(each)
+        _set_order(world, [*seats[:at], each, *seats[at:]])
+        world.put(each, "delayed", None)
+    _begin_turn(run, order(world))
+
+
+def _repeats(run: Run) -> bool:
+    condition = run.rules.turns.repeating if run.rules.turns else None
+    return bool(condition) and any(
+        truth(condition.evaluate(run.frame(each)), condition.span)
+        for each in order(run.world)
+        if condition and each.in_play
+    )
+
+
+def _begin_turn(run: Run, candidates: list[Entity]) -> bool:
+    entity = next((each for each in candidates if each.in_play), None)
+    if entity:
+        run.world.put(run.world.table, "turn", entity.id)
+        run.say(f"{entity.name}'s turn.")
+        _edge(run, "start", "turn", [entity])
+    return entity is not None
+
+
+def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = True) -> None:
+    """A span starts or ends for these entities. Rules hear of an end before anything expires, and of a start after."""
+    world, who = run.world, list(who)
+    if edge == "end":
+        _announce(run, edge, period, who)
+    if tick:
+        features.expire(run.frame(), edge, period, who[0] if period == "turn" else None)
+        world.put(world.table, f"clock:{period}", world.table.fields.get(f"clock:{period}", 0) + 1)
+    short = period in ("turn", "round")
+    resetting = {period} if short else set(run.rules.periods[: run.rules.periods.index(period) + 1])
+    for entity in who if edge == "start" or not short else ():
+        for value in values.values_of(entity):
+            variant = values.variant_of(entity, value)
+            if variant and variant.line.resets and variant.line.resets.meaning in resetting:
+                resources.reset(run.frame(entity), value)
+    if edge == "start":
+        _announce(run, edge, period, who)
+
+
+def _announce(run: Run, edge: str, period: str, who: list[Entity]) -> None:
+    for entity in who:
+        try:
+            for moment in ("before", "on") if "name" in entity.fields else ():
+                events.fire(run.frame(entity), moment, run.rules.event(edge), frozenset((period,)))
+        except Cancelled:
+            continue

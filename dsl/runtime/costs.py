@@ -1,0 +1,80 @@
+"""Pays for actions and options, with the extras and waivers that rules add."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, Undecided
+from rulebridge.dsl.runtime import hooks, resources, routines, values
+from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Savepoint
+from rulebridge.dsl.runtime.things import Number, Words, opened, wrong_kind
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Name
+
+
+class Waiver(NamedTuple):
+    hook: m.Hook
+    frame: Frame
+    currency: Any
+    # None waives all of it.
+    amount: Number | None
+
+
+def currency_of(frame: Frame, name: Name) -> Any:
+    meaning = name.meaning
+    if isinstance(meaning, m.Slot):
+        meaning = opened(frame.run, name.evaluate(frame))
+        if not isinstance(meaning, m.Value | m.Routine):
+            raise wrong_kind(name.span, "a resource")
+    return meaning
+
+
+def charge(frame: Frame, line: s.Statement, priced_as: Any, words: Words) -> None:
+    """Pay a line's `costs`. Its waivers stay open for any `spend` among its steps."""
+    bill = [(cost.currency, frame, cost.amount) for cost in line.costs]
+    frame.act.waivers = []
+    for live in hooks.lives(frame.me, "cost", priced_as) if priced_as else ():
+        if inner := hooks.admit(live, frame, words):
+            change = live.hook.line
+            if change.waives:
+                amount = values.number(inner, change.amount) if change.amount else None
+                frame.act.waivers.append(Waiver(live.hook, inner, currency_of(inner, change.currency), amount))
+            else:
+                bill.append((change.currency, inner, change.amount))
+                hooks.use(live.hook, inner)
+    for name, payer, amount_node in bill:
+        pay(frame, currency_of(payer, name), values.number(payer, amount_node), name)
+
+
+def pay(frame: Frame, currency: Any, amount: Number, name: Name) -> None:
+    act = frame.act
+    for waiver in [each for each in act.waivers if each.currency is currency and each.frame.them is frame.me]:
+        if amount > 0:
+            amount = 0 if waiver.amount is None else amount - waiver.amount
+            act.waivers = [each for each in act.waivers if each is not waiver]
+            hooks.use(waiver.hook, waiver.frame)
+            frame.run.say(f"{waiver.hook.label} waives {currency.name}.", None if frame.me.hidden else "")
+    if amount <= 0 or frame.run.waives("cost"):
+        return
+    hooks.refuse_if_banned(frame, "forbid spending", currency, f"spend {currency.name}")
+    if isinstance(currency, m.Routine):
+        routines.invoke(frame.copy(), currency, {"amount": amount}, span=name.span)
+    else:
+        resources.spend(frame, currency, amount, name.span)
+
+
+def can_begin(frame: Frame, attempt: Callable[[], Any]) -> bool:
+    """Try something up to its first die or question, and take it all back. False if the rules refuse it."""
+    run = frame.run
+    start, was_probing, secrets = Savepoint(frame), run.probing, run.secrets
+    run.probing = True
+    try:
+        attempt()
+    except (Refused, Undecided):
+        return False
+    except (Probed, Cancelled):
+        pass
+    finally:
+        run.probing, run.secrets = was_probing, secrets
+        start.restore()
+    return True

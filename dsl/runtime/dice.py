@@ -1,0 +1,274 @@
+"""Throws a handful of dice and works its modifiers, keeping every die for the trace."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from math import ceil, floor
+from typing import Any, NamedTuple
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime.gate import HandDice
+from rulebridge.dsl.runtime.run import Probed, Run
+from rulebridge.dsl.runtime.tape import Tape
+from rulebridge.dsl.syntax.dialects import EXPLODING, KEEPING, REROLLING
+from rulebridge.dsl.syntax.source import Span
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class Step(NamedTuple):
+    """A modifier with its numbers worked out. An effect on dice is one too, and `label` names its rule."""
+
+    kind: str
+    amount: Any
+    tests: tuple[tuple[str, Any], ...]
+    span: Span
+    just_one: bool = False
+    label: str = ""
+
+    def matches(self, value: Any) -> bool:
+        return any(COMPARISONS[sign](value, target) for sign, target in self.tests)
+
+
+class Handful(NamedTuple):
+    """Dice before they are thrown. Fate dice have three sides, the lowest being -1."""
+
+    count: int  # type: ignore[assignment]
+    sides: int
+    lowest: int
+    steps: Sequence[Step]
+    span: Span
+
+
+class Die:
+    """`state` is kept, dropped, rerolled, or joined to an earlier die. `score` is what it adds if kept."""
+
+    __slots__ = ("again", "exploded", "face", "score", "state", "value")
+
+    def __init__(self, face: Any, value: Any) -> None:
+        self.face = face
+        self.value = self.score = value
+        self.state = "kept"
+        self.again = self.exploded = False
+
+
+class Group:
+    """A thrown handful. Where no die was added or replaced, `dice` is worked out from `faces` when first read."""
+
+    __slots__ = ("_dice", "faces", "handful", "value")
+
+    def __init__(self, handful: Handful, faces: list[int], value: Any, dice: list[Die] | None = None) -> None:
+        self.handful = handful
+        self.faces = faces
+        self.value = value
+        self._dice = dice
+
+    @property
+    def dice(self) -> list[Die]:
+        if self._dice is None:
+            self._dice = [Die(face, int(face)) for face in self.faces]
+            score(self._dice, self.handful.steps)
+        return self._dice
+
+    @property
+    def standing(self) -> list[Die]:
+        return [die for die in self.dice if die.state == "kept"]
+
+    def rescore(self) -> None:
+        self.value = score(self.dice, self.handful.steps)
+
+
+class Tray:
+    """Collects the dice of one try at a roll, and brings the roll's effects to bear on them."""
+
+    __slots__ = ("effects", "groups")
+
+    def __init__(self, effects: Sequence[Step] = ()) -> None:
+        self.effects = list(effects)
+        self.groups: list[Group] = []
+
+    def throw(self, run: Run, handful: Handful) -> Any:
+        group = throw(run, handful, self.effects)
+        self.groups.append(group)
+        return group.value
+
+
+class Replay:
+    """Stands in for a tray when a term is added up again after one of its dice has changed."""
+
+    effects = True
+
+    def __init__(self, groups: Sequence[Group]) -> None:
+        self.remaining: Iterator[Group] = iter(groups)
+        self.groups: list[Group] = []
+
+    def throw(self, run: Run, handful: Handful) -> Any:
+        self.groups.append(next(self.remaining, None) or throw(run, handful, []))
+        return self.groups[-1].value
+
+
+def draw(run: Run, handful: Handful, count: int) -> list[int]:
+    if run.probing:
+        raise Probed
+    run.dice_left -= count
+    if run.dice_left < 0:
+        raise RuleError("limit", f"One command may roll at most {limits.DICE_PER_COMMAND:,} dice.", handful.span)
+    faces: list[int]
+    if handful.lowest != 1 and isinstance(run.dice, Tape | HandDice):
+        faces = run.dice.roll(handful.sides, count, handful.lowest)
+    else:
+        faces = run.dice.roll(handful.sides, count)
+    return faces
+
+
+def throw(run: Run, handful: Handful, effects: list[Step]) -> Group:
+    steps = [step for step in handful.steps if step.kind in REROLLING or step.kind in EXPLODING]
+    if not any(step.kind in EXPLODING for step in steps):
+        tests = tuple(test for each in effects if each.kind == "explode" for test in each.tests or highest(handful))
+        steps += [Step("!", None, tests, handful.span)] if tests else []
+    for step in steps:
+        refuse_endless(step, handful)
+    dice = new_dice(run, handful, handful.count, effects)
+    for step in _in_order(handful.steps, steps):
+        if step.kind in REROLLING:
+            _reroll(run, handful, dice, step, effects)
+        elif step.kind in EXPLODING:
+            explode(run, handful, dice, step, effects)
+        else:
+            _sift(dice, step)
+    return Group(handful, [], _count(dice, handful.steps), dice)
+
+
+def _in_order(written: Sequence[Step], drawing: list[Step]) -> list[Step]:
+    """An effect's explosion comes after the written rerolls, and before dice are kept or counted."""
+    extra = [step for step in drawing if step not in written]
+    at = next((at for at, step in enumerate(written) if step.kind not in REROLLING), len(written))
+    return [*written[:at], *extra, *written[at:]]
+
+
+def highest(handful: Handful) -> tuple[tuple[str, Any], ...]:
+    return (("=", handful.lowest + handful.sides - 1),)
+
+
+def refuse_endless(step: Step, handful: Handful) -> None:
+    if step.kind in ("ro", "xo") or not handful.count:
+        return
+    step = step._replace(tests=step.tests or highest(handful))
+    low, high = handful.lowest, handful.lowest + handful.sides - 1
+    # If any face escapes the tests, then one at an end or beside a target does.
+    near = {low, high, *(face for _, to in step.tests for face in range(floor(to) - 1, ceil(to) + 2))}
+    if all(step.matches(face) for face in near if low <= face <= high):
+        verb = "reroll" if step.kind == "rr" else "explode"
+        raise RuleError(
+            "endless", f"Every face would {verb}, so this would never end.", handful.span, "Leave a face out."
+        )
+
+
+def new_dice(run: Run, handful: Handful, count: int, effects: list[Step]) -> list[Die]:
+    dice = [Die(face, face + handful.lowest - 1) for face in draw(run, handful, count)]
+    for effect in [each for each in effects if each.kind == "reroll"] + [
+        each for each in effects if each.kind == "treat"
+    ]:
+        for die in list(dice):
+            fits = effect.matches(die.value) and not (die.again and effect.kind == "reroll")
+            if die.state == "kept" and fits and effect in effects:
+                change(run, handful, dice, die, effect)
+                if effect.just_one:
+                    effects.remove(effect)
+    return dice
+
+
+def change(run: Run, handful: Handful, dice: list[Die], die: Die, step: Step) -> Die:
+    """Reroll a die, or treat it as another number. Gives the die that now stands."""
+    if step.kind == "treat":
+        die.value = die.score = step.amount
+        return die
+    (new,) = new_dice(run, handful, 1, [])
+    die.state, new.again = "rerolled", True
+    dice.insert(dice.index(die) + 1, new)
+    return new
+
+
+def _reroll(run: Run, handful: Handful, dice: list[Die], step: Step, effects: list[Step]) -> None:
+    once_only = any(each.kind == "reroll" for each in effects)
+    for die in [die for die in dice if die.state == "kept" and not (die.again and once_only and step.kind == "ro")]:
+        while step.matches(die.value):
+            die = change(run, handful, dice, die, step)
+            if step.kind == "ro":
+                break
+
+
+def explode(run: Run, handful: Handful, dice: list[Die], step: Step, effects: list[Step]) -> None:
+    step = step._replace(tests=step.tests or highest(handful))
+    pending = [(die, die) for die in dice if die.state == "kept" and not die.exploded and step.matches(die.value)]
+    for die, first in pending:
+        die.exploded = True
+        added = new_dice(run, handful, 1, effects)
+        dice += added
+        new = added[-1]
+        if step.kind != "xo" and step.matches(new.value):
+            pending.append((new, first))
+        if step.kind == "!!":
+            first.value += new.value
+            new.state = "joined"
+        elif step.kind == "!p":
+            new.value -= 1
+
+
+def score(dice: list[Die], steps: Sequence[Step]) -> Any:
+    """Keep, bound and count dice that are already on the table."""
+    for die in dice:
+        if die.state == "dropped":
+            die.state = "kept"
+    for step in steps:
+        _sift(dice, step)
+    return _count(dice, steps)
+
+
+def _sift(dice: list[Die], step: Step) -> None:
+    kept = [die for die in dice if die.state == "kept"]
+    if step.kind in KEEPING:
+        dropping = step.amount if step.kind[0] == "d" else max(0, len(kept) - step.amount)
+        for die in sorted(kept, key=lambda die: die.value, reverse=step.kind in ("kl", "dh"))[:dropping]:
+            die.state = "dropped"
+    elif step.kind in ("min", "max"):
+        for die in kept:
+            die.value = (max if step.kind == "min" else min)(die.value, step.amount)
+
+
+def face_score(value: Any, steps: Sequence[Step]) -> Any:
+    """What one kept die adds to its handful."""
+    points = value
+    for step in steps:
+        match step.kind:
+            case "cs" | "cf":
+                points = int(step.matches(value))
+            case "even" | "odd":
+                points = int(value % 2 == (step.kind == "odd"))
+            case "f":
+                points -= step.matches(value)
+            case "df" if step.matches(value):
+                points = -1
+            case "sf" if step.matches(value):
+                points = -value
+    return points
+
+
+def _count(dice: list[Die], steps: Sequence[Step]) -> Any:
+    total = 0
+    for die in dice:
+        if die.state == "kept":
+            die.score = face_score(die.value, steps)
+            total += die.score
+    for step in steps:
+        if step.kind == "ms":
+            sign, target = step.tests[0]
+            total = target - total if sign[0] == "<" else total - target
+    return total

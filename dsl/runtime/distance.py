@@ -1,0 +1,98 @@
+"""How far apart two entities are: from the command, from token positions, or from what the table remembers."""
+
+from fractions import Fraction
+from typing import Any
+
+from rulebridge.dsl.errors import Undecided
+from rulebridge.dsl.runtime.questions import confirm
+from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.tape import NEARNESS
+from rulebridge.dsl.runtime.things import Number, label, load, store, tidy
+from rulebridge.dsl.runtime.world import Entity, World
+from rulebridge.dsl.syntax.source import Span
+
+
+def between(run: Run, one: Entity, other: Entity) -> Number | None:
+    orders = run.orders
+    if one is other:
+        return 0
+    if orders.distance is not None and orders.actor in (one, other):
+        far_end = other if one is orders.actor else one
+        if far_end in orders.targets or not orders.targets:
+            return tidy(orders.distance)
+    if one.id in orders.positions and other.id in orders.positions:
+        return _measure(run, orders.positions[one.id], orders.positions[other.id])
+    beyond, within = _known(run.world, one, other)
+    if within is not None and beyond == within:
+        return within
+    here, there = (orders.positions.get(each.id) or each.fields.get("at") for each in (one, other))
+    return _measure(run, here, there) if here and there else None
+
+
+def to_target(frame: Frame, span: Span) -> Number:
+    run = frame.run
+    found = between(run, frame.me, frame.targets[0]) if len(frame.targets) == 1 else run.orders.distance
+    if found is None:
+        raise Undecided("undecided", "No distance was given.", span, "Add distance=30 to the command.")
+    return found
+
+
+def is_within(run: Run, centre: Entity, other: Entity, reach: Number) -> bool | None:
+    """None if nobody knows. In an action the table is asked once, and the answer is kept until someone moves."""
+    exact = between(run, centre, other)
+    if exact is not None:
+        return exact <= reach
+    beyond, within = _known(run.world, centre, other)
+    if within is not None and within <= reach:
+        return True
+    if beyond is not None and beyond >= reach:
+        return False
+    if not run.curious or run.probing:
+        return None
+    who = next(
+        (each for each in (run.orders.actor, other, centre) if each in (centre, other) and not each.is_npc), None
+    )
+    prompt = f"Is {other.name} within {spelled(run, reach)} of {centre.name}?"
+    near = confirm(run, who or run.world.table, f"{NEARNESS}:{_pair(centre, other)}:{reach}", prompt)
+    if near is not None:
+        remember(run.world, centre, other, *((beyond, reach) if near else (reach, within)))
+    return near
+
+
+def spelled(run: Run, distance: Number) -> str:
+    """With the unit that labels the game's `distance =` formula."""
+    return f"{label(distance)} {getattr(run.rules.measures.get('distance'), 'label', '')}".strip()
+
+
+def remember(world: World, one: Entity, other: Entity, beyond: Number | None, within: Number | None) -> None:
+    world.put(
+        world.table, f"apart:{_pair(one, other)}", {"who": [one.id, other.id], "range": [store(beyond), store(within)]}
+    )
+
+
+def forget(world: World, entity: Entity | None = None) -> None:
+    for field, data in list(world.table.fields.items()):
+        if field.startswith("apart:") and (entity is None or entity.id in data["who"]):
+            world.put(world.table, field, None)
+
+
+def _pair(one: Entity, other: Entity) -> str:
+    return " ".join(sorted((one.id, other.id)))
+
+
+def _known(world: World, one: Entity, other: Entity) -> list[Any]:
+    data = world.table.fields.get(f"apart:{_pair(one, other)}")
+    return [load(world, each) for each in data["range"]] if data else [None, None]
+
+
+def _measure(run: Run, here: Any, there: Any) -> Number:
+    dx, dy = (
+        tidy(abs(Fraction(str(a)) - Fraction(str(b))).limit_denominator(100)) for a, b in zip(here, there, strict=True)
+    )
+    formula = run.rules.measures.get("distance")
+    if formula is None:
+        return max(dx, dy)
+    frame = run.frame()
+    frame.names = {"dx": dx, "dy": dy}
+    found: Number = formula.evaluate(frame)
+    return found

@@ -1,0 +1,141 @@
+"""Gathers the effects on a roll or a value, and sorts them into phases."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime import hooks, values
+from rulebridge.dsl.runtime.numbers import ROUNDERS, bounded
+from rulebridge.dsl.runtime.roll import Part, Scale
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.things import NO_WORDS, Number
+from rulebridge.dsl.syntax.formulas import Dice
+from rulebridge.dsl.syntax.printer import show
+
+Applied = tuple[m.Hook, Frame]
+_SCALES = ("multiply", "at least", "at most")
+
+
+def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Applied] = ()) -> dict[str, list[Applied]]:
+    """The effects that apply now, by kind. Of replacements, only the one in force is left."""
+    found: dict[str, list[Applied]] = {}
+    passing = [
+        (hook, inner)
+        for hook, inner in frame.act.effects
+        for aim in hook.aims
+        if inner.me is frame.me and aim.target is target and hooks.aimed(aim, frame, inner.holding, NO_WORDS)
+    ]
+    for hook, inner in (*passing, *extra):
+        found.setdefault(hook.line.kind, []).append((hook, inner))
+    own: dict[str, list[Applied]] = {}
+    roll = frame.roll if isinstance(target, m.RollRule) else None
+    for live in hooks.lives(frame.me, "effect", target):
+        kind = live.hook.line.kind
+        if roll and kind != "replace" and live.aim.guards and (replacing := found.get("replace") or own.get("replace")):
+            roll.formula = _winner(replacing, target, [])[0].line.amount
+        if applies := hooks.admit(live, frame, NO_WORDS, skipped):
+            own.setdefault(kind, []).append((live.hook, applies))
+    # What an action says outranks what always holds.
+    if "replace" in found or "replace" in own:
+        own["replace"] = [_winner(found.pop("replace", None) or own["replace"], target, skipped)]
+    for kind, applied in found.items():
+        own.setdefault(kind, []).extend(applied)
+    if (("effect", target) in frame.run.rules.reaching) or any(hook.line.best_of for hook, _ in own.get("add", ())):
+        own = {kind: _unstacked(applied, skipped) for kind, applied in own.items()}
+    return own
+
+
+def swaps(applied: list[Applied], target: Any, skipped: list[Skip]) -> dict[Any, Applied]:
+    """By the value or the dice that each swaps out."""
+    rivals: dict[Any, list[Applied]] = {}
+    for hook, frame in applied:
+        rivals.setdefault(swap_key(hook.line.swapped), []).append((hook, frame))
+    return {key: _winner(each, target, skipped) for key, each in rivals.items()}
+
+
+def swap_key(node: Any) -> Any:
+    return show(node) if isinstance(node, Dice) else getattr(node, "meaning", None)
+
+
+def _winner(rivals: list[Applied], target: Any, skipped: list[Skip]) -> Applied:
+    standing = [one for one in rivals if not any(_outranks(other[0], one[0]) for other in rivals)] or rivals
+    first = standing[0][0]
+    if other := next((hook for hook, _ in standing if hook is not first), None):
+        message = f"{first.label} ({first.place}) and {other.label} ({other.place}) both replace {target.name}."
+        raise RuleError(
+            "conflict", message, other.line.span, f'In the one that should win, add overrides "{first.label}".'
+        )
+    skipped += [
+        Skip(hook.label, f"overridden by {first.label}", frame.me.hidden) for hook, frame in rivals if hook is not first
+    ]
+    return standing[0]
+
+
+def _outranks(one: m.Hook, other: m.Hook) -> bool:
+    if (
+        one.feature
+        and other.feature
+        and (other.feature in one.feature.overrides or one.feature in other.feature.overrides)
+    ):
+        return other.feature in one.feature.overrides
+    return one.pack is not other.pack and other.pack in one.pack.sees
+
+
+def _unstacked(applied: list[Applied], skipped: list[Skip]) -> list[Applied]:
+    """One line counts once however many reach you with it, and so does one `best of` group: the largest."""
+    groups: dict[Any, list[Applied]] = {}
+    for at, (hook, frame) in enumerate(applied):
+        key = hook.line.best_of.key if hook.line.best_of else hook if hook.reach else (at,)
+        groups.setdefault(key, []).append((hook, frame))
+    kept = []
+    for group in groups.values():
+        kept.append(best := max(group, key=_size) if group[1:] else group[0])
+        why = f"does not stack with {best[0].label}"
+        skipped += [Skip(each[0].label, why, each[1].me.hidden) for each in group if each is not best]
+    return kept
+
+
+def _size(applied: Applied) -> Number:
+    amount = applied[0].line.amount
+    return 0 if amount is None or amount.has_dice else abs(amount_of(*applied).value)
+
+
+def amount_of(hook: m.Hook, frame: Frame) -> Part:
+    """An effect's amount, where it has no dice."""
+    run = frame.run
+    secrets = run.secrets
+    try:
+        value = values.number(frame, hook.line.amount) if hook.fixed is None else hook.fixed
+    except RuleError as error:
+        raise hooks.blamed(error, hook.label) from None
+    return Part(hook.label, value, hook.place, run.secrets != secrets)
+
+
+def scales(found: dict[str, list[Applied]]) -> list[Scale]:
+    parts = [(kind, amount_of(*each)) for kind in _SCALES for each in found.get(kind, ())]
+    return [Scale(kind, part.value, part.label, part.source, part.secret) for kind, part in parts]
+
+
+def scaled(total: Number, scales: Sequence[Scale], rounding: str, parts: list[Part]) -> Number:
+    """Multiply and bound a total. Each difference is added to `parts`, so that they still sum to it."""
+    for scale in sorted(scales, key=lambda each: _SCALES.index(each.kind)):
+        if scale.kind == "multiply":
+            new = bounded(ROUNDERS[rounding](total * scale.amount), None)
+        else:
+            new = (min if scale.kind == "at most" else max)(total, scale.amount)
+        if new != total or scale.kind == "multiply":
+            parts.append(Part(scale.label, new - total, scale.source, scale.secret))
+        total = new
+    return total
+
+
+def use_all(found: dict[str, list[Applied]]) -> None:
+    used = {
+        (hook.counter or hook, frame.me): (hook, frame)
+        for each in found.values()
+        for hook, frame in each
+        if hook.limit or hook.line.then_ends
+    }
+    for hook, frame in used.values():
+        hooks.use(hook, frame)

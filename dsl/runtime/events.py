@@ -1,0 +1,118 @@
+"""Runs the handlers that wait for a roll, an action or an event."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.runtime import costs, hooks, offers, values
+from rulebridge.dsl.runtime.run import Cancelled, Frame, Line, Savepoint, Skip, Stopped
+from rulebridge.dsl.runtime.tape import Stale
+from rulebridge.dsl.runtime.things import NO_WORDS, Number, Secret, Words, opened, words_of
+from rulebridge.dsl.runtime.world import Holding, Live
+from rulebridge.dsl.syntax.source import Span
+
+# Faults of the command, not of the rule that met them.
+_NOT_A_RULES_FAULT = ("bad_dice", "bad_answer", "limit")
+
+
+def fire(frame: Frame, moment: str, target: Any, words: Words, gone: Holding | None = None) -> None:
+    """Run the handlers, then make the offers. `gone` is a feature just lost, which still hears of that."""
+    handle(frame, moment, target, words, gone)
+    if hooks.lives(frame.me, f"option {moment}", target):
+        offers.exchange([offers.Occasion(frame, f"option {moment}", target, words)])
+
+
+def handle(frame: Frame, moment: str, target: Any, words: Words, gone: Holding | None = None) -> None:
+    waiting = hooks.lives(frame.me, moment, target)
+    if gone and not frame.run.world.is_off(gone.feature):
+        waiting = [
+            *waiting,
+            *(Live(hook, aim, gone) for hook, aim in gone.feature.hooks.get((moment, target, False), ())),
+        ]
+    for live in waiting:
+        hook, _, holding = live
+        # An earlier handler may have ended this one's feature.
+        ended = holding is not gone and holding.field is not None and holding.field not in holding.entity.fields
+        if not ended and (hook, holding.entity) not in frame.run.running and (inner := hooks.admit(live, frame, words)):
+            _attempt(live, inner, moment, target)
+
+
+def _attempt(live: Live, frame: Frame, moment: str, target: Any) -> None:
+    hook, run = live.hook, frame.run
+    start = Savepoint(frame)
+    if hook.line.costs and not costs.can_begin(frame, lambda: costs.charge(frame, hook.line, None, NO_WORDS)):
+        return
+    try:
+        perform(live, frame, None)
+    except Stale:
+        raise
+    except RuleError as error:
+        # The clock must go on, whatever one rule does; and only a `before` handler may refuse an action.
+        ticking = getattr(target, "key", "") in ("start", "end") and error.code not in _NOT_A_RULES_FAULT
+        if not ticking and (moment == "before" or not isinstance(error, Refused)):
+            raise
+        start.restore()
+        if isinstance(error, Refused):
+            run.skipped.append(Skip(hook.label, error.public or error.message, frame.me.hidden))
+        else:
+            heading = f"{error.rule} ({error.span.place if error.span else hook.place}) failed and changed nothing"
+            run.warnings.append(Line(f"{heading}: {error.message}", f"{heading}."))
+
+
+def perform(live: Live, frame: Frame, priced_as: str | None) -> None:
+    """Pay for a handler or an option, count its use, and run its steps."""
+    hook, running = live.hook, frame.run.running
+    running.add((hook, frame.me))
+    waivers = frame.act.waivers
+    try:
+        with hooks.inside(frame, hook.label, hook.line.span):
+            costs.charge(frame, hook.line, priced_as, NO_WORDS)
+            hooks.use(hook, frame)
+            hook.line.run_body(frame)
+    except Stopped:
+        pass
+    finally:
+        running.discard((hook, frame.me))
+        frame.act.waivers = waivers
+
+
+@contextmanager
+def facts(frame: Frame, bound: Mapping[str, Any], hidden: Any = ()) -> Iterator[None]:
+    """Bind facts for a while. Those named in `hidden` are unknown meanwhile."""
+    act = frame.act
+    before = {key: act.facts.pop(key) for key in (*bound, *hidden) if key in act.facts}
+    act.facts.update(bound)
+    try:
+        yield
+    finally:
+        for key in (*bound, *hidden):
+            act.facts.pop(key, None)
+        act.facts.update(before)
+
+
+def happen(
+    frame: Frame,
+    event: str,
+    thing: Any,
+    amount: Number,
+    carry_out: Callable[[Number], Number],
+    span: Span,
+    again: bool = False,
+) -> None:
+    """Something is gained or lost. `before` handlers may change the amount or cancel; the rest hear what came of it."""
+    if amount <= 0:
+        return
+    routine, words = frame.run.rules.event(event), words_of(thing)
+    frame = frame.copy()
+    frame.it = thing
+    with facts(frame, {"amount": amount, "again": again}):
+        try:
+            fire(frame, "before", routine, words)
+        except Cancelled:
+            return
+        amount = values.as_number(frame, opened(frame.run, frame.act.facts["amount"]), span)
+        if amount > 0 and (done := carry_out(amount)):
+            hides = frame.me.hidden and not isinstance(thing, Holding) and hasattr(thing, "variants")
+            frame.act.facts["amount"] = Secret(done) if hides else done
+            fire(frame, "on", routine, words, thing if isinstance(thing, Holding) else None)

@@ -1,0 +1,204 @@
+"""Gaining and losing statuses and other features, and how long they last."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime import events, hooks, resources, routines, values
+from rulebridge.dsl.runtime.numbers import whole
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.things import Number, label, store
+from rulebridge.dsl.runtime.world import Entity, Holding
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Span
+
+
+def held(entity: Entity, feature: m.Feature) -> list[Holding]:
+    """What it took or was given of this feature, active or not."""
+    return [each for each in entity.holdings if each.feature is feature and each.field]
+
+
+def choose_for(
+    frame: Frame, feature: m.Feature, given: Mapping[str, Any], loose: Sequence[Any], span: Span
+) -> dict[str, Any]:
+    """The feature's choices, as they are stored. One that is held already keeps those that are not made anew."""
+    earlier = held(frame.me, feature) if not feature.one_for_each and not loose else []
+    kept = dict(earlier[0].data.get("choices", {})) if earlier else {}
+    inner = frame.for_rule(Holding(feature, frame.me))
+    # Each choice can read those before it.
+    inner.names = chosen = dict(given)
+    routines.fill(
+        inner,
+        {key: each for key, each in feature.givens.items() if key in given or key not in kept},
+        chosen,
+        loose,
+        span,
+    )
+    return kept | {key: store(value) for key, value in chosen.items()}
+
+
+def field_for(entity: Entity, feature: m.Feature, choices: Mapping[str, Any]) -> str:
+    field = f"has:{feature.id}"
+    if feature.one_for_each:
+        chosen = choices[feature.one_for_each]
+        field += ":" + key_of(str(chosen.get("word") or chosen.get("entity") if isinstance(chosen, dict) else chosen))
+    # Another pack's feature of this name may be there already.
+    theirs = field in entity.fields and entity.world.feature(entity.fields[field]) is not feature
+    return f"{field}@{feature.pack.key}" if theirs or f"{field}@{feature.pack.key}" in entity.fields else field
+
+
+def most_stacks(frame: Frame, feature: m.Feature) -> Number:
+    return values.number(frame.for_rule(Holding(feature, frame.me)), feature.most) if feature.most else 1
+
+
+def apply(
+    giver: Frame,
+    whom: Entity,
+    feature: m.Feature,
+    count: Number,
+    choices: dict[str, Any],
+    duration: s.Duration | None,
+    span: Span,
+    building: bool = False,
+) -> None:
+    """`building` is for a character's own picks, where a higher cap may come full."""
+    frame = giver.turned_to(whom)
+    run = frame.run
+    if not whom.id or feature.kind.key in ("rule", "sort"):
+        raise RuleError(
+            "wrong_kind", f"{feature.name} cannot be given to {whom.name}.", span, "Name a character and a feature."
+        )
+    if count > 0 and not run.waives("all") and (rule := hooks.banned(frame, "immune to", feature)):
+        run.say(f"{whom.name} is immune to {feature.name} ({rule}).")
+        return
+    field = field_for(whom, feature, choices)
+
+    def carry_out(amount: Number) -> Number:
+        old = whom.fields.get(field, {})
+        before = old.get("stacks", 0)
+        stacks = whole(
+            min(before + amount, max(before, most_stacks(frame, feature))),
+            span,
+            "The number of stacks",
+            0,
+            limits.NUMBER,
+        )
+        if not stacks:
+            return 0
+        order = old.get("order") or _next_order(whom)
+        data = {"feature": feature.id, "pack": feature.pack.key, "name": feature.name, "stacks": stacks, "order": order}
+        lasts = duration or feature.lasts
+        extras = {"choices": choices, "giver": giver.me.id, "until": lasts and _deadline(giver, whom, lasts)}
+        with _moving_caps(frame, feature, building):
+            run.world.put(whom, field, data | {key: value for key, value in extras.items() if value})
+        if not old:
+            run.fresh.add((whom, field))
+        _note(frame, Holding(feature, whom, field, whom.fields[field]), before, stacks)
+        return amount
+
+    events.happen(frame, "gained", feature, count, carry_out, span, again=field in whom.fields)
+
+
+def remove(frame: Frame, holding: Holding, count: Number | None, span: Span, building: bool = False) -> None:
+    """Take away some stacks, or all. It is lost when the last one goes."""
+    whom, field, world = holding.entity, holding.field, frame.run.world
+    if field is None or field not in whom.fields:
+        return
+    frame, before = frame.turned_to(whom), holding.stacks
+    if count is not None and count < before:
+        left = whole(before - max(0, count), span, "The number of stacks", 0, limits.NUMBER)
+        world.put(whom, field, whom.fields[field] | {"stacks": left})
+        _note(frame, holding, before, left)
+        return
+
+    def carry_out(amount: Number) -> Number:
+        with _moving_caps(frame, holding.feature, building):
+            world.put(whom, field, None)
+        _note(frame, holding, before, 0)
+        return amount
+
+    events.happen(frame, "lost", holding, before, carry_out, span)
+    # What a status counted goes with it. A feature's counters are kept, in case it is taken again.
+    for value in world.rules.values_of.get(holding.feature, ()) if holding.feature.is_status else ():
+        if values.variant_of(whom, value) is None:
+            world.put(whom, value.field, None)
+
+
+def use_up(frame: Frame, holding: Holding) -> None:
+    """`then ends` takes one stack, once for each thing that it was used on."""
+    remove(frame, holding, 1, holding.feature.span)
+
+
+def activate(frame: Frame, holding: Holding, span: Span) -> None:
+    whom, field = holding.entity, holding.field
+    if field is None or not holding.feature.kind.one_active:
+        raise RuleError("wrong_kind", f"{holding.feature.name} is not of a kind with one active.", span)
+    before = next((each.name for each in whom.active if each.kind is holding.feature.kind), None)
+    with resources.caps_moving(frame.turned_to(whom)):
+        frame.run.world.put(whom, field, whom.fields[field] | {"order": _next_order(whom)})
+    frame.run.note_change(whom, holding.feature.kind.name, before and m.Symbol.of(before), holding.feature)
+
+
+def _next_order(entity: Entity) -> int:
+    return 1 + max((int(data["order"]) for field, data in entity.fields.items() if field.startswith("has:")), default=0)
+
+
+def _moving_caps(frame: Frame, feature: m.Feature, building: bool) -> AbstractContextManager[None]:
+    touches_values = feature.grants or any(isinstance(target, m.Value) for _, target, _ in feature.hooks)
+    return resources.caps_moving(frame) if touches_values and not building else nullcontext()
+
+
+def _note(frame: Frame, holding: Holding, before: int, after: int) -> None:
+    feature = holding.feature
+    if "off the sheet" not in feature.flags:
+        shown = (before, after) if feature.most else (before > 0, after > 0)
+        frame.run.note_change(holding.entity, label(holding), *shown, holding.entity.hidden and not feature.is_status)
+
+
+def _deadline(giver: Frame, holder: Entity, duration: s.Duration) -> dict[str, Any]:
+    """How many starts or ends of a span it lasts for."""
+    ending: m.Ending = duration.words[-1].meaning
+    table = giver.run.world.table.fields
+    whose = {"holder": holder.id, "me": giver.me.id}.get(ending.whose)
+    under_way = "round" in table and whose in (None, table.get("turn")) if ending.period in ("turn", "round") else True
+    if duration.count:
+        left = whole(values.number(giver, duration.count), duration.count.span, "A duration", 1, limits.NUMBER)
+        left += under_way and ending.period == "turn"
+    else:
+        left = 1 + (ending.next and under_way and duration.edge == "end")
+    return {"edge": duration.edge, "period": ending.period, "left": left, "whose": whose}
+
+
+def expire(frame: Frame, edge: str, period: str, whose: Entity | None = None) -> None:
+    """Count down what lasts until this moment. When a span ends, so does all that was counted in shorter ones."""
+    world = frame.run.world
+    periods = ["action", *world.rules.periods]
+    for entity in list(world.everyone):
+        for holding in [each for each in entity.holdings if "until" in each.data and each.field]:
+            until = entity.fields.get(holding.field or "", {}).get("until")
+            if not until:
+                continue
+            shorter = until["period"] in periods[: periods.index(period)]
+            due = (until["edge"], until["period"]) == (edge, period) and until["whose"] in (None, whose and whose.id)
+            if (due and until["left"] <= 1) or (shorter and edge == "end" and period not in ("turn", "round")):
+                remove(frame.run.frame(entity), holding, None, holding.feature.span)
+            elif due and holding.field:
+                world.put(
+                    entity, holding.field, entity.fields[holding.field] | {"until": until | {"left": until["left"] - 1}}
+                )
+
+
+def ends(holding: Holding) -> str | None:
+    """When it ends, in words."""
+    until, world = holding.data.get("until"), holding.entity.world
+    if not until:
+        return None
+    period, left = until["period"], until["left"]
+    if period == "round" and "round" in world.table.fields:
+        return f"{until['edge']} of round {world.table.fields['round'] + left - (until['edge'] == 'end')}"
+    whose = f"{world.entity(until['whose']).name}'s" if until["whose"] else "the"
+    return f"{until['edge']} of {whose} {period}" + (f", {left} from now" if left > 1 else "")

@@ -1,0 +1,192 @@
+"""Which rules are in force for someone at one moment, and why the others are not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, RuleError, Undecided
+from rulebridge.dsl.runtime import distance, features, values
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.things import NO_WORDS, Words, is_same, load, words_of
+from rulebridge.dsl.runtime.world import Entity, Holding, Live
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.source import Span
+
+
+def lives(subject: Entity, phase: str, target: Any) -> list[Live]:
+    """The subject's own rules for this moment and those that may reach it, in the order that they apply."""
+    world, key = subject.world, (subject, phase, target)
+    found: list[Live] | None = world.cache.get(key)
+    if found is None:
+        found = list(subject.hooks(phase, target, False))
+        if (phase, target) in world.rules.reaching:
+            found += [live for owner in world.everyone for live in owner.hooks(phase, target, True)]
+        # Replacements come first: `using` asks about the formula that is left.
+        found.sort(key=lambda live: (getattr(live.hook.line, "kind", "") != "replace", live.hook.order))
+        world.cache[key] = found
+    return found
+
+
+def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip] | None = None) -> Frame | None:
+    """The frame in which the rule applies to `frame.me`, or None if it does not."""
+    hook, aim, holding = live
+    if (aim.guards or aim.bars) and not aimed(aim, frame, holding, words):
+        return None
+    if hook.reach and not _in_crowd(hook.reach, holding.entity, frame.me):
+        return None
+    inner = frame.for_rule(holding)
+    if hook.tests or hook.limit or hook.reach or holding.feature.suppressible:
+        secrets = frame.run.secrets
+        try:
+            why, undecided = _obstacle(hook, inner)
+        except RuleError as error:
+            raise blamed(error, hook.label) from None
+        finally:
+            # That a rule applies is an outcome, which players may see.
+            frame.run.secrets = secrets
+        if why:
+            # The game's own rules would fill every trace with what did not happen.
+            routine = hook.pack.is_game and holding.feature.kind.key in ("rule", "sort")
+            if skipped is not None and (undecided or not routine):
+                skipped.append(Skip(hook.label, why, holding.entity.hidden))
+            elif undecided and skipped is None and not frame.run.probing:
+                frame.run.skipped.append(Skip(hook.label, why, holding.entity.hidden))
+            return None
+    return inner
+
+
+def aimed(aim: m.Aim, frame: Frame, holding: Holding | None, words: Words) -> bool:
+    def holds(guard: m.Guard) -> bool:
+        if guard.using and not (
+            frame.roll and any(getattr(each, "meaning", None) is guard.using for each in frame.roll.formula.walk())
+        ):
+            return False
+        if guard.chosen:
+            choices = holding.data.get("choices", {}) if holding else {}
+            chosen = (
+                load(frame.run.world, choices[guard.chosen])
+                if guard.chosen in choices
+                else frame.act.facts.get(guard.chosen)
+            )
+            if isinstance(aim.target, m.Routine):
+                return getattr(chosen, "key", None) in words
+            return is_same(getattr(aim.target, "cap_of", None) or aim.target, chosen)
+        return guard.words <= words
+
+    return (not aim.guards or any(map(holds, aim.guards))) and not any(map(holds, aim.bars))
+
+
+def _in_crowd(reach: s.Reach, owner: Entity, subject: Entity) -> bool:
+    if subject is owner:
+        return any(crowd.key in ("me", "you", "self", "everyone") for crowd in reach.crowds)
+    relation = "allies" if subject.side == owner.side else "enemies"
+    return (
+        bool(subject.id)
+        and owner.in_play
+        and any(crowd.key in (relation, "others", "everyone") for crowd in reach.crowds)
+    )
+
+
+def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str, bool]:
+    """Why the rule does not apply, if it does not, and whether that is for want of knowing."""
+    run, holding = frame.run, frame.holding
+    if holding and holding.feature.suppressible and (rival := suppressor(frame, holding.feature)):
+        return f"switched off by {rival}", False
+    doubt = ""
+    for test, why in hook.tests:
+        try:
+            if not test(frame):
+                return why, False
+        except Undecided as error:
+            doubt = doubt or reason(error)
+    if doubt:
+        return doubt, True
+    if hook.limit and not uses_left(frame, hook.counter, hook.limit):
+        return f"used up for this {hook.limit.period.meaning}", False
+    if hook.reach and hook.reach.within:
+        near = distance.is_within(run, frame.me, frame.them, values.number(frame, hook.reach.within))
+        if near is None:
+            return f"the distance from {frame.me.name} is not known", True
+        if not near:
+            gap = distance.between(run, frame.me, frame.them)
+            return f"{frame.me.name} is {'too far' if gap is None else distance.spelled(run, gap)} away", False
+    return "", False
+
+
+def reason(error: Undecided) -> str:
+    text = (error.public or error.message).rstrip(".")
+    return text[0].lower() + text[1:] if text.startswith(("No ", "There ")) else text
+
+
+def suppressor(frame: Frame, feature: m.Feature) -> str | None:
+    key = "suppressing", frame.me, feature
+    if key in frame.run.running:
+        return None
+    frame.run.running.add(key)
+    try:
+        return banned(frame, "suppress", feature)
+    finally:
+        frame.run.running.discard(key)
+
+
+def banned(frame: Frame, phase: str, target: Any, words: Words = NO_WORDS) -> str | None:
+    """The name of a rule that forbids this."""
+    return next((live.hook.label for live in lives(frame.me, phase, target) if admit(live, frame, words)), None)
+
+
+def refuse_if_banned(frame: Frame, phase: str, target: Any, what: str, words: Words = NO_WORDS) -> None:
+    if not frame.run.waives("all") and (rule := banned(frame, phase, target, words or words_of(target))):
+        raise Refused("forbidden", f"{rule} does not let {frame.me.name} {what}.", hint="The GM can add waive=all.")
+
+
+def uses_left(frame: Frame, counter: str, limit: s.Limit) -> bool:
+    return frame.run.waives("limit") or bool(_uses(frame, counter, limit) < values.number(frame, limit.count))
+
+
+def count_use(frame: Frame, counter: str, limit: s.Limit) -> None:
+    run, used = frame.run, _uses(frame, counter, limit) + 1
+    if (stamp := _stamp(frame, limit)) is None:
+        run.used[frame.me, counter] = used
+    else:
+        run.world.put(frame.me, f"used:{counter}", [stamp, used])
+
+
+def _uses(frame: Frame, counter: str, limit: s.Limit) -> int:
+    if (stamp := _stamp(frame, limit)) is None:
+        return frame.run.used.get((frame.me, counter), 0)
+    then, used = frame.me.fields.get(f"used:{counter}", (None, 0))
+    return int(used) if then == stamp else 0
+
+
+def _stamp(frame: Frame, limit: s.Limit) -> int | None:
+    """Which turn, round or other span this is. None if it lasts one command, as turns do outside a fight."""
+    period, table = limit.period.meaning, frame.run.world.table.fields
+    if period == "action" or (period in ("turn", "round") and "round" not in table):
+        return None
+    return int(table.get(f"clock:{period}", 0))
+
+
+def use(hook: m.Hook, frame: Frame) -> None:
+    """Count a rule's use against its limit, and end the feature if it is used up."""
+    if hook.limit:
+        count_use(frame, hook.counter, hook.limit)
+    if hook.line.then_ends and frame.holding:
+        features.use_up(frame, frame.holding)
+
+
+def blamed(error: RuleError, rule: str) -> RuleError:
+    error.rule = error.rule or rule
+    return error
+
+
+@contextmanager
+def inside(frame: Frame, label: str, span: Span) -> Iterator[None]:
+    """Run one rule a level deeper, and name it in any error."""
+    frame.run.descend(span, label)
+    try:
+        yield
+    except RuleError as error:
+        raise blamed(error, label) from None
+    finally:
+        frame.run.depth -= 1

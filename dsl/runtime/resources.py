@@ -1,0 +1,116 @@
+"""Gains, losses and caps."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.runtime import events, values
+from rulebridge.dsl.runtime.numbers import bounded
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.things import Number, label, load, store
+from rulebridge.dsl.syntax.source import Span
+
+
+def current(frame: Frame, resource: m.Value, span: Span) -> Number:
+    return values.as_number(frame, values.base(frame, resource, span), span)
+
+
+def cap(frame: Frame, resource: m.Value) -> Any:
+    return values.peek(frame, resource.cap) if resource.cap and values.variant_of(frame.me, resource.cap) else None
+
+
+def floor(frame: Frame, resource: m.Value) -> Number | None:
+    variant = values.variant_of(frame.me, resource)
+    if variant and variant.line.lowest:
+        return values.number(frame, variant.line.lowest)
+    return 0 if resource.sort == "resource" else None
+
+
+def put(frame: Frame, resource: m.Value, wanted: Number, span: Span) -> None:
+    """Move to `wanted`, or as near as the cap and the floor allow. What the GM set beyond them is not taken away."""
+    now = values.peek(frame, resource)
+    highest, lowest = cap(frame, resource), floor(frame, resource)
+    if highest is not None:
+        wanted = min(wanted, highest if now is None else max(highest, now))
+    if lowest is not None:
+        wanted = max(wanted, lowest if now is None else min(lowest, now))
+    if wanted != now:
+        values.write(frame, resource, bounded(wanted, span), span)
+
+
+def change(frame: Frame, resource: m.Value, amount: Number, gaining: bool, span: Span) -> None:
+    """Gain or lose, with the gained and lost events. An amount below zero counts as none."""
+    current(frame, resource, span)
+
+    def carry_out(amount: Number) -> Number:
+        before = current(frame, resource, span)
+        put(frame, resource, before + (amount if gaining else -amount), span)
+        return abs(current(frame, resource, span) - before)
+
+    secrets = frame.run.secrets
+    events.happen(frame, "gained" if gaining else "lost", resource, amount, carry_out, span)
+    frame.run.secrets = secrets
+
+
+def spend(frame: Frame, resource: m.Value, amount: Number, span: Span) -> None:
+    have = current(frame, resource, span)
+    if have - amount < (floor(frame, resource) or 0):
+        message = f"{frame.me.name} needs {label(amount)} {resource.name} and has {label(have)}."
+        error = Refused("cannot_pay", message, hint="The GM can add waive=cost.")
+        error.public = f"{frame.me.name} cannot pay for that." if frame.me.hidden else None
+        raise error
+    change(frame, resource, amount, False, span)
+
+
+def refill(frame: Frame, resource: m.Value, span: Span) -> None:
+    if resource.cap is None:
+        raise RuleError("wrong_kind", f"{resource.name} has no maximum to refill to.", span, "Use set.")
+    variant, highest = values.variant_of(frame.me, resource), cap(frame, resource)
+    if variant and variant.line.starts and highest is not None:
+        put(frame, resource, highest, span)
+    elif variant:
+        reset(frame, resource)
+
+
+def reset(frame: Frame, value: m.Value) -> None:
+    """Back to how it starts."""
+    if value.field in frame.me.fields:
+        before = values.peek(frame, value)
+        frame.run.world.put(frame.me, value.field, None)
+        variant = values.variant_of(frame.me, value)
+        if variant and not variant.line.off_sheet:
+            frame.run.note_change(frame.me, value.name, before, values.peek(frame, value))
+
+
+def allow_excess(frame: Frame, resource: m.Value) -> bool:
+    """Let a number that a person set stand above its cap, until the cap next falls. True if it is above."""
+    highest = cap(frame, resource)
+    over = highest is not None and current(frame, resource, resource.span) > highest
+    frame.run.world.put(frame.me, f"over:{resource.field}", store(highest) if over else None)
+    return over
+
+
+def clamp(frame: Frame) -> None:
+    """Bring each resource down to a cap that has fallen."""
+    me, world = frame.me, frame.run.world
+    for resource in values.values_of(me):
+        if resource.cap and resource.field in me.fields and (highest := cap(frame, resource)) is not None:
+            allowed = me.fields.get(f"over:{resource.field}")
+            if current(frame, resource, resource.span) <= highest:
+                world.put(me, f"over:{resource.field}", None)
+            elif allowed is None or highest < load(world, allowed):
+                values.write(frame, resource, highest, resource.span)
+
+
+@contextmanager
+def caps_moving(frame: Frame) -> Iterator[None]:
+    """An untouched resource is full at whatever its cap is. In play, a cap that moves must not refill it."""
+    me = frame.me
+    full = {each: values.peek(frame, each) for each in values.values_of(me) if each.cap and each.field not in me.fields}
+    yield
+    for resource, before in full.items():
+        if before is not None and values.variant_of(me, resource) and values.peek(frame, resource) != before:
+            frame.run.world.put(me, resource.field, store(before))
+    clamp(frame)

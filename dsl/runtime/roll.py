@@ -1,0 +1,82 @@
+"""A roll and its trace: first a plan, then the dice, then whatever is added once they are seen."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from rulebridge.dsl.checker.model import RollRule, Symbol
+from rulebridge.dsl.runtime.dice import Group, Step
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.syntax.formulas import Expr
+
+
+class Term(NamedTuple):
+    """A part that is still to be rolled. `natural` marks the roll's own formula, as against a bonus."""
+
+    label: str
+    source: str
+    formula: Expr
+    frame: Frame
+    natural: bool
+
+
+class Part(NamedTuple):
+    label: str
+    value: Any
+    source: str
+    secret: bool = False
+    groups: Sequence[Group] = ()
+    term: Term | None = None
+
+
+class Scale(NamedTuple):
+    """`kind` is multiply, at most or at least."""
+
+    kind: str
+    amount: Any
+    label: str
+    source: str
+    secret: bool
+
+
+class Roll:
+    rule: RollRule | None = None
+    # The plan.
+    scales: Sequence[Scale] = ()
+    die_effects: Sequence[Step] = ()
+    pending: Sequence[tuple[Any, Frame]] = ()
+    advantages = 0
+    disadvantages = 0
+    # How many more tries than one: the best is kept if this is positive, and the worst if negative.
+    advantage = 0
+    edges: Sequence[Part] = ()
+    skipped: Sequence[Skip] = ()
+    # The result.
+    tries: Sequence[list[Part]] = ()
+    kept = 0
+    late: Sequence[Part] = ()
+    parts: Sequence[Part] = ()
+    total: Any = None
+    dc: Any = None
+    dc_secret = False
+    opposed = False
+    outcome: Symbol | None = None
+    succeeded: bool | None = None
+    settled = False
+
+    def __init__(self, name: str, frame: Frame, formula: Expr) -> None:
+        self.name = name
+        self.frame = frame
+        self.formula = formula
+        self.terms: list[Term | Part] = []
+
+    @property
+    def secret(self) -> bool:
+        return self.frame.me.hidden or any(part.secret for part in self.parts)
+
+    @property
+    def natural_groups(self) -> list[Group]:
+        return [group for part in self.tries[self.kept] if part.term and part.term.natural for group in part.groups]
+
+    @property
+    def natural(self) -> list[Any]:
+        return [die.value for group in self.natural_groups for die in group.standing]

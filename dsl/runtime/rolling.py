@@ -1,0 +1,276 @@
+"""Makes a roll: plans it from the effects in force, throws it, lets the table respond, and judges it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import Refused, RuleError, Undecided
+from rulebridge.dsl.runtime import effects, events, hooks, offers, values
+from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, refuse_endless
+from rulebridge.dsl.runtime.numbers import bounded, whole
+from rulebridge.dsl.runtime.questions import choose
+from rulebridge.dsl.runtime.roll import Part, Roll, Term
+from rulebridge.dsl.runtime.run import Frame, Probed, Skip
+from rulebridge.dsl.runtime.things import Number, load, truth, words_of
+from rulebridge.dsl.syntax.formulas import Expr, Name
+from rulebridge.dsl.syntax.source import Span
+
+
+def make(frame: Frame, rule: m.RollRule, live: bool = True, span: Span | None = None) -> Roll:
+    """Roll as `frame.me`. Without `live`, only passive effects apply. The roll is still to be settled."""
+    roll = begin(frame, rule, span)
+    if live:
+        hooks.refuse_if_banned(roll.frame, "forbid", rule, f"roll {rule.name}")
+        events.fire(roll.frame, "before", rule, rule.words)
+    effects.use_all(plan(roll))
+    throw(roll)
+    if live:
+        events.handle(roll.frame, "after", rule, rule.words)
+    return roll
+
+
+def begin(frame: Frame, rule: m.RollRule, span: Span | None = None) -> Roll:
+    me = frame.me
+    if rule.feature and rule.feature not in me.active:
+        raise Refused("not_held", f"{me.name} cannot roll {rule.name}.", span, f"It comes with {rule.feature.name}.")
+    inner = frame.for_rule(me.active[rule.feature] if rule.feature else None)
+    roll = inner.roll = Roll(rule.name, inner, stand_in(frame, rule) or rule.line.formula)
+    roll.rule = rule
+    return roll
+
+
+def stand_in(frame: Frame, rule: m.RollRule) -> Expr | None:
+    """The fixed number that this entity has in place of the roll."""
+    for value, variant in rule.stand_ins:
+        if values.variant_of(frame.me, value) is variant:
+            found: Name = next(name for name in variant.line.names if name.meaning is value)
+            return found
+    return None
+
+
+def of_formula(frame: Frame, formula: Expr, name: str) -> Roll:
+    """Plan a formula that no rule is aimed at."""
+    roll = Roll(name, frame, formula)
+    roll.terms = [Term(label, source, term, frame, True) for label, source, term in formula.addends]
+    return roll
+
+
+def plan(roll: Roll) -> dict[str, list[effects.Applied]]:
+    """Settle what will be rolled, with no dice drawn and nothing used up. Gives the effects that it took in."""
+    frame, skipped = roll.frame, list[Skip]()
+    declared = roll.formula
+    found = effects.gather(frame, roll.rule, skipped, roll.pending) if roll.rule else {}
+    roll.formula, base = declared, frame.copy()
+    if "replace" in found:
+        hook, inner = found["replace"][0]
+        roll.formula, base = hook.line.amount, inner.turned_to(frame.me)
+    roll.terms = [Term(label, source, term, base, True) for label, source, term in roll.formula.addends]
+    if "swap" in found:
+        found["swap"] = _swap(roll, base, effects.swaps(found["swap"], roll.rule, skipped), skipped)
+    roll.terms += [_addition(*each) for each in found.get("add", ())]
+    roll.scales = effects.scales(found)
+    roll.die_effects = [_die_effect(*each) for kind in ("reroll", "treat", "explode") for each in found.get(kind, ())]
+    edges = [effects.amount_of(*each) for each in found.get("advantage", ())]
+    edges += [
+        part._replace(value=-part.value)
+        for part in (effects.amount_of(*each) for each in found.get("disadvantage", ()))
+    ]
+    if adjust := frame.run.adjust.pop(frame.me, None):
+        numbers = {key: load(frame.run.world, value) for key, value in adjust.items()}
+        roll.terms += [Part("bonus", numbers["bonus"], "command")] if "bonus" in numbers else []
+        edges += [Part("adv", numbers["adv"], "command")] if numbers.get("adv") else []
+        roll.dc = numbers.get("dc")
+    if edges:
+        _net(roll, edges)
+    roll.skipped = skipped
+    return found
+
+
+def _swap(roll: Roll, base: Frame, swaps: dict[Any, effects.Applied], skipped: list[Skip]) -> list[effects.Applied]:
+    base.swaps, used = swaps, []
+    for at, term in enumerate(roll.terms):
+        assert isinstance(term, Term)
+        for key in dict.fromkeys(
+            effects.swap_key(node)
+            for node in term.formula.walk()
+            if not isinstance(getattr(node, "meaning", None), list)
+        ):
+            if key in swaps:
+                hook = swaps[key][0]
+                text = term.label.replace(hook.line.swapped.span.text, hook.line.amount.span.text)
+                roll.terms[at] = term = term._replace(label=f"{text} ({hook.label})", source=hook.place)
+                used.append(swaps[key])
+    unused = [each for each in swaps.values() if each not in used]
+    skipped += [
+        Skip(hook.label, f"this roll has no {hook.line.swapped.span.text}", inner.me.hidden) for hook, inner in unused
+    ]
+    return used
+
+
+def _addition(hook: m.Hook, frame: Frame) -> Term | Part:
+    amount = hook.line.amount
+    return Term(hook.label, hook.place, amount, frame, False) if amount.has_dice else effects.amount_of(hook, frame)
+
+
+def _die_effect(hook: m.Hook, frame: Frame) -> Step:
+    line = hook.line
+    tests = tuple((sign, values.number(frame, face)) for sign, face in line.faces)
+    amount = values.number(frame, line.amount) if line.amount else None
+    return Step(line.kind, amount, tests, line.span, line.just_one, hook.label)
+
+
+def _net(roll: Roll, edges: list[Part]) -> None:
+    roll.edges = edges
+    roll.advantages = sum(each.value for each in edges if each.value > 0)
+    roll.disadvantages = -sum(each.value for each in edges if each.value < 0)
+    formula = roll.frame.run.rules.measures.get("advantage")
+    frame = roll.frame.copy()
+    frame.roll = roll
+    net = values.number(frame, formula) if formula else roll.advantages - roll.disadvantages
+    roll.advantage = whole(abs(net), None, "Advantage", 0, limits.TRIES - 1) * (1 if net > 0 else -1)
+
+
+def throw(roll: Roll) -> None:
+    run = roll.frame.run
+    if run.probing:
+        raise Probed
+    first = _try(roll)
+    roll.tries = [first]
+    if roll.advantage and any(part.groups for part in first):
+        roll.tries = [first, *(_try(roll) for _ in range(abs(roll.advantage)))]
+        totals = try_totals(roll)
+        roll.kept = totals.index(max(totals) if roll.advantage > 0 else min(totals))
+    run.log.append(roll)
+    add_up(roll)
+
+
+def _try(roll: Roll) -> list[Part]:
+    tray = Tray(roll.die_effects)
+    return [_part(term, tray) if type(term) is Term else term for term in roll.terms]  # type: ignore[misc]
+
+
+def _part(term: Term, tray: Any) -> Part:
+    label, source, formula, frame, natural = term
+    run = frame.run
+    secrets, tray.groups, frame.tray = run.secrets, [], tray
+    try:
+        value = formula.evaluate(frame)
+        if type(value) is not int:
+            value = values.as_number(frame, value, formula.span)
+    except RuleError as error:
+        raise error if natural else hooks.blamed(error, label) from None
+    finally:
+        frame.tray = None
+    return Part(label, value, source, run.secrets != secrets, tray.groups, term)
+
+
+def try_totals(roll: Roll) -> list[Number]:
+    return [sum(part.value for part in each) for each in roll.tries]
+
+
+def add_up(roll: Roll) -> None:
+    parts = [*roll.tries[roll.kept], *roll.late]
+    total = sum([part.value for part in parts])
+    if roll.scales:
+        total = effects.scaled(total, roll.scales, roll.frame.run.rules.rounding, parts)
+    roll.parts, roll.total = (
+        parts,
+        total if type(total) is int and abs(total) <= limits.NUMBER else bounded(total, roll.formula.span),
+    )
+    if roll.dc is not None or (roll.rule and roll.rule.outcomes):
+        _decide(roll)
+
+
+def _decide(roll: Roll) -> None:
+    """Succeed on meeting the difficulty, unless the first of the game's outcomes that fits says otherwise."""
+    run = roll.frame.run
+    secrets, roll.outcome = run.secrets, None
+    roll.succeeded = None if roll.dc is None else roll.total >= roll.dc
+    for line in roll.rule.outcomes if roll.rule else ():
+        try:
+            if line.when is None or truth(line.when.evaluate(roll.frame), line.when.span):
+                roll.outcome, roll.succeeded = run.rules.symbols[line.name.key], line.word == "succeed as"
+                break
+        except Undecided:
+            continue
+    run.secrets = secrets
+
+
+def judge(roll: Roll, against: Number | Roll, secret: bool = False) -> None:
+    """Against another roll, this one wins a tie, and the other is judged too."""
+    if not isinstance(against, Roll):
+        roll.dc, roll.dc_secret, roll.opposed = against, secret, False
+        _decide(roll)
+        return
+    for one, other in ((roll, against), (against, roll)):
+        one.dc, one.dc_secret, one.opposed = other.total, other.secret, True
+        _decide(one)
+    if roll.outcome is None and against.outcome is not None:
+        roll.succeeded = not against.succeeded
+    against.succeeded = not roll.succeeded and (against.outcome is None or bool(against.succeeded))
+
+
+def settle(rolls: Sequence[Roll]) -> None:
+    """Offer the options on these rolls by turns. Once everyone has passed, they are final."""
+    rolls = [roll for roll in rolls if not roll.settled and roll.rule]
+    occasions = [offers.Occasion(roll.frame, "option after", roll.rule, words_of(roll)) for roll in rolls]
+    if any(hooks.lives(each.frame.me, each.phase, each.target) for each in occasions):
+        offers.exchange(occasions)
+    for roll in rolls:
+        roll.settled = True
+    for each in occasions:
+        events.fire(each.frame, "on", each.target, each.words)
+
+
+def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
+    """Put an effect on one roll, before or after its dice."""
+    kind = hook.line.kind
+    if frame.run.probing:
+        raise Probed
+    if not roll.tries:
+        roll.pending = [*roll.pending, (hook, frame)]
+        return
+    if kind == "add":
+        late = _addition(hook, frame)
+        roll.late = [*roll.late, _part(late, Tray(roll.die_effects)) if isinstance(late, Term) else late]
+    elif kind in ("reroll", "treat", "explode"):
+        _change_dice(roll, _die_effect(hook, frame), frame)
+    elif scales := effects.scales({kind: [(hook, frame)]}):
+        roll.scales = [*roll.scales, *scales]
+    else:
+        message = f"{roll.name} has been rolled, so it is too late for this."
+        raise RuleError("too_late", message, hook.line.span, "Do it before the roll, not after.")
+    add_up(roll)
+
+
+def _change_dice(roll: Roll, step: Step, frame: Frame) -> None:
+    run, groups = frame.run, roll.natural_groups
+    fitting = [(group, die) for group in groups for die in group.standing if not step.tests or step.matches(die.value)]
+    if step.just_one and fitting:
+        faces = sorted({int(die.value) for _, die in fitting})
+        unseen = roll.frame.me.hidden and not frame.me.is_npc
+        face = choose(run, run.world.table if unseen else frame.me, "die", f"{step.label}: which die?", faces)
+        fitting = [pair for pair in fitting if pair[1].value == face][:1]
+    for group in groups if step.kind == "explode" else ():
+        refuse_endless(step._replace(kind="!"), group.handful)
+        explode(run, group.handful, group.dice, step._replace(kind="!"), [])
+    for group, die in fitting if step.kind != "explode" else ():
+        change(run, group.handful, group.dice, die, step)
+    for group in groups:
+        group.rescore()
+    parts = roll.tries[roll.kept]
+    parts[:] = [
+        _part(part.term, Replay(part.groups)) if part.term and part.term.natural and part.groups else part
+        for part in parts
+    ]
+
+
+def keep_try(roll: Roll, total: Number, span: Span) -> None:
+    totals = try_totals(roll)
+    if total not in totals:
+        raise RuleError("bad_value", "No try of this roll has that total.", span, "Choose from tries.")
+    if roll.frame.run.probing:
+        raise Probed
+    roll.kept = totals.index(total)
+    add_up(roll)

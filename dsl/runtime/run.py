@@ -1,0 +1,194 @@
+"""One command as it runs: what it was told, what it has done so far, and where a formula stands in it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.checker.model import Routine
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime.world import Entity, Holding, World
+from rulebridge.dsl.syntax.source import Span
+
+if TYPE_CHECKING:
+    from rulebridge.dsl.runtime.roll import Roll
+
+
+class Line(NamedTuple):
+    """Something said. `public` is what players read, or None if they read nothing."""
+
+    text: str
+    public: str | None
+
+
+class Skip(NamedTuple):
+    label: str
+    why: str
+    secret: bool = False
+
+
+class Change(NamedTuple):
+    who: Entity
+    what: str
+    before: Any
+    after: Any
+    secret: bool
+
+
+class Stopped(Exception):
+    """`stop` or `return` ends the steps of one routine, handler or option."""
+
+    def __init__(self, value: Any = None) -> None:
+        self.value = value
+
+
+class Cancelled(Exception):
+    """`cancel` ends the action or event that a `before` handler came before."""
+
+
+class Probed(Exception):
+    """A trial run has reached dice or a question, so the thing tried can be begun."""
+
+
+@dataclass
+class Orders:
+    """What came with a command."""
+
+    actor: Entity | None = None
+    targets: list[Entity] = field(default_factory=list)
+    distance: Any = None
+    positions: Mapping[str, Any] = field(default_factory=dict)
+    toggles: dict[str, bool] = field(default_factory=dict)
+    answers: dict[str, list[str]] = field(default_factory=dict)
+    take_defaults: bool = False
+    speaks_for: Callable[[Entity], bool] = lambda _: True
+    # Whose later questions take their defaults, where an answer came with ask=no.
+    defaults_for: Callable[[Entity], bool] | None = None
+    # Of cost, range, limit and all.
+    waived: frozenset[str] = frozenset()
+
+
+class Run:
+    secrets = 0  # Counts reads of hidden numbers: whatever was worked out while it rose is hidden too.
+    steps = 0
+    depth = 0
+    dice_left = limits.DICE_PER_COMMAND
+    questions = 0
+    probing = False
+    # Whether an unknown distance is worth a question. A bare roll asks none.
+    curious = False
+
+    def __init__(self, world: World, dice: Any, orders: Orders | None = None) -> None:
+        self.world = world
+        self.rules = world.rules
+        self.dice = dice
+        self.orders = orders or Orders()
+        # adv, bonus and dc for the next roll of an entity.
+        self.adjust: dict[Entity, Mapping[str, Any]] = {}
+        self.log: list[Roll | Line] = []
+        self.changes: list[Change] = []
+        self.skipped: list[Skip] = []
+        self.warnings: list[Line] = []
+        self.used: dict[tuple[Entity, str], int] = {}
+        self.running: set[Any] = set()
+        self.fresh: set[tuple[Entity, str | None]] = set()
+
+    def frame(self, me: Entity | None = None, targets: list[Entity] | None = None) -> "Frame":
+        return Frame(self, Act(), me or self.world.table, list(targets or ()))
+
+    def waives(self, what: str) -> bool:
+        return what in self.orders.waived or "all" in self.orders.waived
+
+    def step(self, span: Span | None, count: int = 1) -> None:
+        self.steps += count
+        if self.steps > limits.STEPS:
+            raise RuleError("limit", f"This takes more than {limits.STEPS:,} steps.", span, "Loop over less.")
+
+    def descend(self, span: Span | None, name: str) -> None:
+        """Go one call deeper. The caller lowers `depth` again."""
+        self.step(span)
+        if self.depth >= limits.CALL_DEPTH:
+            message = f"{name} leads back to itself, or is over {limits.CALL_DEPTH} rules deep."
+            raise RuleError("cycle", message, span, "Break the circle, or switch one rule off with disable.")
+        self.depth += 1
+
+    def say(self, text: str, public: str | None = "") -> None:
+        self.log.append(Line(text, text if public == "" else public))
+
+    def note_change(self, who: Entity, what: str, before: Any, after: Any, secret: bool | None = None) -> None:
+        self.changes.append(Change(who, what, before, after, who.hidden if secret is None else secret))
+
+
+class Act:
+    """One action: its facts, and the effects and waivers that last as long as it does."""
+
+    def __init__(self, routine: Routine | None = None, cause: Any = None) -> None:
+        self.routine = routine
+        self.cause = cause
+        self.facts: dict[str, Any] = {}
+        self.effects: list[tuple[Any, Frame]] = []
+        self.waivers: list[Any] = []
+
+
+class Frame:
+    __slots__ = ("act", "holding", "it", "me", "names", "roll", "run", "swaps", "targets", "them", "tray")
+
+    def __init__(self, run: Run, act: Act, me: Entity, targets: list[Entity], roll: "Roll | None" = None) -> None:
+        self.run = run
+        self.act = act
+        self.me = me
+        # Shared with the handlers of this action, so that one can retarget it.
+        self.targets = targets
+        self.roll = roll
+        self.them = me
+        self.holding: Holding | None = None
+        self.names: dict[str, Any] = {}
+        self.it: Any = None
+        self.swaps: dict[Any, Any] | None = None
+        self.tray: Any = None
+
+    def copy(self) -> "Frame":
+        twin = Frame(self.run, self.act, self.me, self.targets, self.roll)
+        twin.them, twin.holding, twin.names, twin.it, twin.tray = (
+            self.them,
+            self.holding,
+            self.names,
+            self.it,
+            self.tray,
+        )
+        return twin
+
+    def turned_to(self, entity: Entity) -> "Frame":
+        """As another sees it. To my target, I am the target."""
+        twin = self.copy()
+        if entity is not self.me:
+            twin.me = twin.them = entity
+            if entity in self.targets:
+                twin.targets = [self.me] if self.me.id else []
+        return twin
+
+    def for_rule(self, holding: Holding | None) -> "Frame":
+        """As a rule sees it: `me` is the one who holds the rule, and `them` the one to whom it is happening."""
+        inner = Frame(self.run, self.act, holding.entity if holding else self.me, self.targets, self.roll)
+        inner.them, inner.holding, inner.it = self.me, holding, self.it
+        return inner
+
+
+class Savepoint:
+    """Takes back what a rule did, though not the dice that it showed."""
+
+    def __init__(self, frame: Frame) -> None:
+        run, act = frame.run, frame.act
+        self.frame = frame
+        self.lengths = [(each, len(each)) for each in (run.changes, run.warnings, run.skipped, act.effects)]
+        self.marks = len(run.world.log), len(run.log)
+        self.copies = dict(act.facts), dict(run.used), list(frame.targets), list(act.waivers), set(run.fresh)
+
+    def restore(self) -> None:
+        frame = self.frame
+        run, act = frame.run, frame.act
+        run.world.roll_back(self.marks[0])
+        run.log[self.marks[1] :] = [each for each in run.log[self.marks[1] :] if not isinstance(each, Line)]
+        for each, length in self.lengths:
+            del each[length:]
+        act.facts, run.used, frame.targets[:], act.waivers, run.fresh = self.copies

@@ -1,0 +1,190 @@
+"""The things that a formula can give: how they are compared, written and stored."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError, Undecided, listed
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.world import Entity, Holding, World
+from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Span
+
+Number = int | Fraction
+Words = frozenset[str]
+NO_WORDS: Words = frozenset()
+
+
+class Secret(NamedTuple):
+    """A value that was worked out from a hidden number."""
+
+    value: Any
+
+
+def sealed(run: Run, value: Any, secrets_before: int) -> Any:
+    return Secret(value) if run.secrets != secrets_before else value
+
+
+def opened(run: Run, value: Any) -> Any:
+    if type(value) is Secret:
+        run.secrets += 1
+        return value.value
+    return value
+
+
+def tidy(number: Number) -> Number:
+    return number if type(number) is int or number.denominator != 1 else int(number)
+
+
+def as_list(thing: Any) -> list[Any]:
+    return thing if isinstance(thing, list) else [] if thing is None else [thing]
+
+
+def single(thing: Any, span: Span) -> Any:
+    items = as_list(thing)
+    if len(items) != 1:
+        raise Undecided("undecided", f"{span.text} is {'more than one' if items else 'nothing'}.", span)
+    return items[0]
+
+
+def entities(thing: Any, span: Span) -> list[Entity]:
+    for each in as_list(thing):
+        if not isinstance(each, Entity):
+            raise wrong_kind(span, "a character or an NPC")
+    return list(as_list(thing))
+
+
+def entity(thing: Any, span: Span) -> Entity:
+    return entities(single(thing, span), span)[0]
+
+
+def roll_of(thing: Any, span: Span) -> Roll:
+    if not isinstance(thing, Roll):
+        raise wrong_kind(span, "a roll")
+    return thing
+
+
+def truth(thing: Any, span: Span) -> bool:
+    if type(thing) is not bool:
+        raise wrong_kind(span, "a yes or no", "Compare it with something, or ask exists(...).")
+    return thing
+
+
+def wrong_kind(span: Span, wanted: str, hint: str = "") -> RuleError:
+    return RuleError("wrong_kind", f"{span.text} is not {wanted}.", span, hint)
+
+
+def words_of(thing: Any) -> frozenset[str]:
+    """The words by which a selector or `is` knows a thing."""
+    match thing:
+        case Holding():
+            return thing.feature.words
+        case m.Feature():
+            return thing.words
+        case Roll():
+            return words_of(thing.rule)
+        case m.RollRule():
+            return thing.words | {thing.key}
+        case m.Value():
+            return frozenset((thing.key, *thing.tags))
+        case m.Symbol() | m.Named():
+            return frozenset((thing.key,))
+    return frozenset()
+
+
+def is_same(left: Any, right: Any) -> bool:
+    """`is`: the same thing, or one of that kind. A list on either side means any of it."""
+    if isinstance(left, list) or isinstance(right, list):
+        if left is None or right is None:
+            return not (left or right)
+        return any(is_same(one, other) for one in as_list(left) for other in as_list(right))
+    left, right = _plain(left), _plain(right)
+    if isinstance(left, Entity) and isinstance(right, m.Feature):
+        return right in left.active
+    if isinstance(left, Entity) and isinstance(right, m.Kinds):
+        return any(feature.kind in right.kinds for feature in left.active)
+    if isinstance(left, Entity) and isinstance(right, m.Symbol):
+        return right.key in (left.side, left.id)
+    if isinstance(right, m.Symbol | m.Kinds):
+        return right.key in words_of(left)
+    if isinstance(left, m.Symbol):
+        return left.key in words_of(right)
+    return bool((left.rule if isinstance(left, Roll) and isinstance(right, m.RollRule) else left) == right)
+
+
+def _plain(thing: Any) -> Any:
+    return thing.feature if isinstance(thing, Holding) else thing
+
+
+def label(thing: Any) -> str:
+    match thing:
+        case bool():
+            return "yes" if thing else "no"
+        case None:
+            return "nothing"
+        case list():
+            return listed(map(label, thing), "and", most=100) or "nothing"
+        case Roll():
+            return label(thing.total)
+        case Holding():
+            chosen = thing.data.get("choices", {}).get(thing.feature.one_for_each)
+            return thing.feature.name + ("" if chosen is None else f" ({label(load(thing.entity.world, chosen))})")
+        case Secret():
+            return label(thing.value)
+        case int() | Fraction():
+            return str(tidy(thing))
+    return str(thing.name)
+
+
+def to_json(thing: Any) -> Any:
+    """For results: a number that is not whole is a string such as "3/2"."""
+    if thing is None or isinstance(thing, bool):
+        return thing
+    if isinstance(thing, list):
+        return [to_json(each) for each in thing]
+    return int(thing) if isinstance(thing, int | Fraction) and thing.denominator == 1 else label(thing)
+
+
+def store(thing: Any) -> Any:
+    """For the journal. `load` reads it back."""
+    match _plain(thing):
+        case None:
+            return []
+        case Secret(value):
+            return {"secret": store(value)}
+        case list():
+            return {"list": [store(each) for each in thing]}
+        case Roll():
+            return store(thing.total)
+        case Entity():
+            return {"entity": thing.id}
+        case m.Feature() as feature:
+            return {"feature": feature.id, "pack": feature.pack.key, "word": feature.name}
+        case m.RollRule():
+            return {"roll": thing.key, "word": thing.name}
+        case m.Value():
+            return {"value": thing.field, "word": thing.name}
+        case m.Symbol() | m.Named():
+            return {"word": thing.name}
+    return to_json(thing)
+
+
+def load(world: World, data: Any) -> Any:
+    """What is no longer declared comes back as its bare name."""
+    if isinstance(data, int):
+        return data
+    if isinstance(data, str):
+        return Fraction(data)
+    if not data:
+        return None
+    if "secret" in data:
+        return Secret(load(world, data["secret"]))
+    if "list" in data:
+        return [item for item in (load(world, each) for each in data["list"]) if item is not None]
+    if "entity" in data:
+        return world.find(data["entity"])
+    found: list[Any] = [world.feature(data)] if "feature" in data else []
+    found += world.rules.rolls.get(data.get("roll"), [])
+    found += [each for each in world.rules.values.get(key_of(data["word"]), []) if each.field == data.get("value")]
+    return next(filter(None, found), None) or m.Symbol.of(data["word"])

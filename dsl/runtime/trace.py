@@ -1,0 +1,122 @@
+"""A roll's trace as JSON, and as a line of text."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rulebridge.dsl.runtime.dice import Die, Group
+from rulebridge.dsl.runtime.gate import Entered
+from rulebridge.dsl.runtime.roll import Part, Roll
+from rulebridge.dsl.runtime.run import Skip
+from rulebridge.dsl.runtime.tape import Seen
+from rulebridge.dsl.runtime.things import to_json
+
+Json = dict[str, Any]
+
+
+def roll_json(roll: Roll) -> Json:
+    """`secret` marks what players may not read; `hidden`, a roll of which they may read only the name and outcome."""
+    me = roll.frame.me
+    data: Json = {"name": roll.name, "who": me.name if me.id else None, "total": to_json(roll.total)}
+    data["parts"] = [part_json(part) for part in roll.parts]
+    data["skipped"] = skips_json(roll.skipped)
+    if roll.edges:
+        data["advantage"] = roll.advantage
+        data["advantage_from"] = [part_json(part) for part in roll.edges]
+    if roll.tries[1:]:
+        data["tries"] = [
+            {"total": to_json(sum(part.value for part in parts)), "kept": at == roll.kept, "dice": _dice_json(parts)}
+            for at, parts in enumerate(roll.tries)
+        ]
+    if roll.die_effects:
+        data["dice_rules"] = list(dict.fromkeys(step.label for step in roll.die_effects))
+    if roll.dc is not None:
+        data |= {"dc": to_json(roll.dc), "margin": to_json(roll.total - roll.dc), "dc_secret": roll.dc_secret}
+    if roll.succeeded is not None:
+        data |= {"succeeded": roll.succeeded, "outcome": roll.outcome.name if roll.outcome else None}
+    if me.hidden:
+        data["hidden"] = True
+    return data
+
+
+def part_json(part: Part) -> Json:
+    value = part.value
+    data: Json = {"label": part.label, "value": value if type(value) is int else to_json(value), "source": part.source}
+    if part.groups:
+        data["dice"] = _dice_json([part])
+    if part.secret:
+        data["secret"] = True
+    return data
+
+
+def skips_json(skips: Iterable[Skip]) -> list[Json]:
+    return [
+        {"label": each.label, "why": each.why} | ({"secret": True} if each.secret else {})
+        for each in dict.fromkeys(skips)
+    ]
+
+
+def _dice_json(parts: Iterable[Part]) -> list[Json]:
+    return [_die_json(group, die) for part in parts for group in part.groups for die in group.dice]
+
+
+def _die_json(group: Group, die: Die) -> Json:
+    handful, face = group.handful, die.face
+    data: Json = {
+        "sides": handful.sides if handful.lowest == 1 else "F",
+        "face": face + handful.lowest - 1,
+        "state": die.state,
+    }
+    if die.state == "kept" and die.score != data["face"]:
+        data["counts"] = to_json(die.score)
+    if die.exploded:
+        data["exploded"] = True
+    if type(face) is not int:
+        data |= {flag: True for flag, kind in (("entered", Entered), ("seen", Seen)) if isinstance(face, kind)}
+    return data
+
+
+def roll_text(roll: Mapping[str, Any]) -> str:
+    """Either view of a roll. What a view leaves out is left out here."""
+    text = f"{roll['who']}: {roll['name']}" if roll["who"] else roll["name"]
+    if roll["total"] is not None:
+        text += f" = {roll['total']}"
+    if "succeeded" in roll:
+        verdict = roll["outcome"] or ("success" if roll["succeeded"] else "failure")
+        text += f", {verdict}" + (f" against {roll['dc']}" if "dc" in roll else "")
+    if roll["parts"]:
+        text += f"  ({', '.join([part_text(part) for part in roll['parts']])})"
+    lines = [text]
+    if "advantage" in roll:
+        word = (
+            "Advantage" if roll["advantage"] > 0 else "Disadvantage" if roll["advantage"] else "Advantage cancels out"
+        )
+        reasons = ", ".join(part_text(part) for part in roll["advantage_from"])
+        tries = ", ".join(f"{each['total']} {_faces(each['dice'])}" for each in roll.get("tries", ()))
+        lines.append(f"{word} ({reasons})" + (f": {tries}" if tries else ""))
+    if "dice_rules" in roll:
+        lines.append(f"dice by {', '.join(roll['dice_rules'])}")
+    if any("entered" in die for part in roll["parts"] for die in part.get("dice", ())):
+        lines.append("dice entered by hand")
+    lines += [skip_text(each) for each in roll["skipped"]]
+    return "\n  ".join(lines)
+
+
+def part_text(part: Mapping[str, Any]) -> str:
+    label, value = part["label"], str(part["value"])
+    if "dice" in part:
+        return f"{label} {_faces(part['dice'])} {value}"
+    signed = value if value[0] == "-" else f"+{value}"
+    return signed if label.replace(" ", "") == value else f"{label} {signed}"
+
+
+def skip_text(skip: Mapping[str, Any]) -> str:
+    return f"{skip['label']} not applied: {skip['why']}"
+
+
+def _faces(dice: Sequence[Mapping[str, Any]]) -> str:
+    return f"[{', '.join([_face(die) for die in dice])}]"
+
+
+def _face(die: Mapping[str, Any]) -> str:
+    face = f"{die['face']}!" if "exploded" in die else str(die["face"])
+    return face if die["state"] in ("kept", "joined") else f"{face} {die['state']}"

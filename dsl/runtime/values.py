@@ -1,0 +1,217 @@
+"""Reads and writes an entity's stats, values, toggles and memories."""
+
+from fractions import Fraction
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError, Undecided
+from rulebridge.dsl.runtime import effects, hooks
+from rulebridge.dsl.runtime.numbers import bounded
+from rulebridge.dsl.runtime.roll import Part, Roll, Scale
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.things import Number, Secret, load, opened, store, tidy, wrong_kind
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.names import written
+from rulebridge.dsl.syntax.source import Span
+
+# These say nothing of an NPC's strength.
+_OPEN_SORTS = ("toggle", "setting", "fact")
+
+
+def number(frame: Frame, node: Expr) -> Number:
+    value = node.evaluate(frame)
+    return value if type(value) is int else as_number(frame, value, node.span)
+
+
+def as_number(frame: Frame, thing: Any, span: Span) -> Number:
+    if isinstance(thing, int | Fraction):
+        return tidy(thing)
+    if isinstance(thing, m.Value):
+        return as_number(frame, read(frame, thing, span), span)
+    if isinstance(thing, Roll) and thing.total is not None:
+        frame.run.secrets += thing.secret
+        return tidy(thing.total)
+    if thing is None:
+        raise Undecided("undecided", f"{span.text} is nothing yet.", span)
+    raise wrong_kind(span, "a number", "Count a list with count(...).")
+
+
+def variant_of(entity: Entity, thing: m.Value | m.Routine) -> m.Variant | None:
+    if thing not in entity.cache:
+        held = [each for each in thing.variants if each.feature is None or each.feature in entity.active]
+        on = [each for each in held if each.feature is None or not entity.world.is_off(each.feature)]
+        # Switching a rule off stops what it does, but its counters keep their numbers.
+        entity.cache[thing] = next(reversed(on or (held if isinstance(thing, m.Value) else [])), None)
+    found: m.Variant | None = entity.cache[thing]
+    return found
+
+
+def read(
+    frame: Frame, value: m.Value, span: Span, parts: list[Part] | None = None, skipped: list[Skip] | None = None
+) -> Any:
+    """The value for `frame.me`, with every effect. `parts` and `skipped` are filled with where it came from."""
+    me, run = frame.me, frame.run
+    variant = _variant(frame, value, span)
+    line = variant.line
+    stored = me.fields.get(value.field)
+    changed = frame.act.effects or hooks.lives(me, "effect", value)
+    if (
+        type(stored) is int
+        and not changed
+        and parts is None
+        and (value.sort == "resource" or not (line.lowest or line.highest))
+    ):
+        if me.fields.get("sort") == "npc":
+            run.secrets += me.hidden
+        return stored
+    run.descend(span, value.name)
+    try:
+        inner = frame.for_rule(None)
+        inner.holding = me.active.get(variant.feature) if variant.feature else None
+        if variant.sort not in ("stat", "value", "quantity"):
+            return _base(inner, value, variant, span)
+        return _with_effects(inner, value, variant, span, [] if parts is None else parts, skipped)
+    finally:
+        run.depth -= 1
+
+
+def base(frame: Frame, value: m.Value, span: Span) -> Any:
+    frame.run.descend(span, value.name)
+    try:
+        return _base(frame, value, _variant(frame, value, span), span)
+    finally:
+        frame.run.depth -= 1
+
+
+def _variant(frame: Frame, value: m.Value, span: Span) -> m.Variant:
+    me = frame.me
+    if value.sort == "constant" and frame.holding and value.variants[1:]:
+        # A feature's own constant is its own, whatever else its holder has.
+        for each in reversed(value.variants):
+            if each.feature is frame.holding.feature:
+                return each
+    variant = variant_of(me, value)
+    if variant is None and value.sort in ("toggle", "fact", "setting"):
+        return value.variants[-1]
+    if variant is None:
+        raise _missing(me, f"{me.name} has no {value.name}.", span)
+    return variant
+
+
+def _missing(me: Entity, message: str, span: Span, hint: str = "") -> Undecided:
+    if not me.id:
+        return Undecided(
+            "unset", f"{span.text or 'This'} needs a character.", span, "Add as and a name to the command."
+        )
+    return Undecided("unset", message, span, hint)
+
+
+def _base(frame: Frame, value: m.Value, variant: m.Variant, span: Span) -> Any:
+    me, run, sort = frame.me, frame.run, variant.sort
+    if sort == "fact" and value.key in frame.act.facts:
+        return opened(run, frame.act.facts[value.key])
+    if sort == "toggle" and value.key in run.orders.toggles:
+        return run.orders.toggles[value.key]
+    stored = (run.world.table if sort == "setting" else me).fields.get(value.field)
+    if stored is None and sort == "toggle":
+        stored = run.world.table.fields.get(value.field)
+    if stored is not None:
+        found = opened(run, load(run.world, stored))
+    elif formula := variant.formula or variant.line.starts:
+        found = formula.evaluate(frame)
+    elif sort == "resource":
+        found = read(frame, value.cap, span) if value.cap and variant_of(me, value.cap) else 0
+    elif sort in ("toggle", "memory"):
+        found = False if sort == "toggle" else None
+    elif sort == "fact":
+        raise Undecided(
+            "undecided", f"{value.name} is not known here.", span, f"Add {written(value.key)}=... to the command."
+        )
+    else:
+        entered = written((value.cap_of or value).name.replace(" ", "_"))
+        raise _missing(
+            me, f"{me.name}'s {value.name} is not set.", span, f"Write set {entered}=... as {written(me.name)}."
+        )
+    if me.hidden and sort not in _OPEN_SORTS and isinstance(found, int | Fraction) and not isinstance(found, bool):
+        # A quantity is worked out from things that hide themselves, such as the damage in hand.
+        run.secrets += sort not in ("quantity", "constant")
+    return found
+
+
+def _with_effects(
+    frame: Frame, value: m.Value, variant: m.Variant, span: Span, parts: list[Part], skipped: list[Skip] | None
+) -> Any:
+    run, line = frame.run, variant.line
+    notes = [] if skipped is None else skipped
+    found = effects.gather(frame, value, notes)
+    frame.swaps = effects.swaps(found["swap"], value, notes) if "swap" in found else None
+    if "replace" in found:
+        hook, inner = found["replace"][0]
+        inner = inner.turned_to(frame.me)
+        inner.swaps = frame.swaps
+        total = hook.line.amount.evaluate(inner)
+        parts.append(Part(hook.label, total, hook.place))
+    else:
+        total = _base(frame, value, variant, span)
+        entered = value.field in frame.me.fields or variant.formula is None
+        parts.append(Part("entered" if entered else _text(variant.formula), total, line.span.place))
+    frame.swaps = None
+    if found.keys() - {"replace", "swap"} or line.lowest or line.highest:
+        added = [effects.amount_of(*each) for each in found.get("add", ())]
+        parts += added
+        total = as_number(frame, total, line.span) + sum(part.value for part in added)
+        scales = effects.scales(found)
+        for kind, edge in (("at least", line.lowest), ("at most", line.highest)):
+            scales += [Scale(kind, number(frame, edge), kind, line.span.place, False)] if edge else []
+        total = bounded(effects.scaled(total, scales, run.rules.rounding, parts), span)
+    if variant.sort == "quantity" and found:
+        effects.use_all(found)
+    return total
+
+
+def _text(formula: Expr | None) -> str:
+    return " ".join(formula.span.text.split()) if formula else ""
+
+
+def write(frame: Frame, value: m.Value, new: Any, span: Span) -> None:
+    """Store a value for `frame.me` as it is given. Rules change resources through `resources`, which minds the cap."""
+    run, me = frame.run, frame.me
+    if value.sort == "fact":
+        frame.act.facts[value.key] = new
+        return
+    variant = variant_of(me, value)
+    owner = run.world.table if value.sort == "setting" else me
+    if variant is None and value.sort not in ("setting", "toggle"):
+        raise _missing(me, f"{me.name} has no {value.name}.", span)
+    plain = new.value if isinstance(new, Secret) else new
+    if value.sort == "toggle" and type(plain) is not bool:
+        raise RuleError("wrong_kind", f"{value.name} is on or off.", span, "Set it to yes or no.")
+    before = peek(frame, value)
+    # A memory may hold an NPC's number, and must not put it on a player's sheet.
+    run.world.put(owner, value.field, store(new if value.sort == "memory" else plain))
+    if not (variant and variant.line.off_sheet):
+        secret = owner.hidden or (value.sort == "memory" and isinstance(new, Secret))
+        run.note_change(owner, value.name, before, peek(frame, value), secret)
+
+
+def peek(frame: Frame, value: m.Value) -> Any:
+    """The value if it can be worked out, and otherwise None. Reading it this way hides nothing."""
+    secrets, curious = frame.run.secrets, frame.run.curious
+    frame.run.curious = False
+    try:
+        return read(frame, value, value.span)
+    except Undecided:
+        return None
+    finally:
+        frame.run.secrets, frame.run.curious = secrets, curious
+
+
+def values_of(entity: Entity) -> list[m.Value]:
+    if "values" not in entity.cache:
+        declared = entity.world.rules.values_of
+        entity.cache["values"] = list(
+            dict.fromkeys(each for owner in (None, *entity.active) for each in declared.get(owner, ()))
+        )
+    found: list[m.Value] = entity.cache["values"]
+    return found

@@ -1,0 +1,131 @@
+"""Table commands, as typed in chat, on the page, at the terminal and in tests."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.names import key_of, unquoted
+from rulebridge.dsl.syntax.source import Source, Span
+from rulebridge.grammar import build_parser
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    span: Span
+    quoted: bool = False
+    pack: str | None = None
+
+    @property
+    def key(self) -> str:
+        return key_of(self.text)
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: Word
+    values: list[Word]
+
+    @property
+    def value(self) -> Word:
+        if len(self.values) > 1:
+            raise RuleError("bad_value", f"{self.name.text} takes one value.", self.values[1].span, "Remove the rest.")
+        return self.values[0]
+
+
+@dataclass
+class Command:
+    span: Span
+    words: list[Word]
+    # All that follows the first word, up to `as`, `at` or a key: where a formula stands.
+    rest: Span
+    actor: Word | None = None
+    targets: list[Word] = field(default_factory=list)
+    settings: dict[str, Setting] = field(default_factory=dict)
+
+
+@cache
+def _parser() -> Lark:
+    return build_parser("command", start="command")
+
+
+def parse_command(text: str) -> Command:
+    if len(text) > limits.COMMAND_LENGTH:
+        raise RuleError("limit", f"A command may have at most {limits.COMMAND_LENGTH} characters.")
+    source = Source("command", text)
+    try:
+        tree = _parser().parse(text)
+    except UnexpectedInput as slip:
+        raise _explain(slip, source) from None
+    subject, *parts = (each for each in tree.children if isinstance(each, Tree))
+    tokens = _tokens(subject)
+    first, last = _word(tokens[0], source), _word(tokens[-1], source)
+    rest = Span(source, _word(tokens[1], source).span.start if tokens[1:] else first.span.end, last.span.end)
+    command = Command(Span(source, 0, len(text)), _join_packs([_word(each, source) for each in tokens]), rest)
+    for part in parts:
+        _add(command, str(part.data), [_word(each, source) for each in _tokens(part)])
+    return command
+
+
+def _add(command: Command, part: str, words: list[Word]) -> None:
+    repeated = {"actor": command.actor, "targets": command.targets, "setting": words[0].key in command.settings}[part]
+    if repeated:
+        what = {"actor": "as", "targets": "at"}.get(part, words[0].text)
+        raise RuleError("syntax", f"This command has {what} twice.", words[0].span, "Keep one of them.")
+    if part == "actor":
+        command.actor = words[0]
+    elif part == "targets":
+        command.targets = words
+    else:
+        command.settings[words[0].key] = Setting(words[0], words[1:])
+
+
+def _tokens(tree: Tree[Token]) -> list[Token]:
+    found, pending = [], list(reversed(tree.children))
+    while pending:
+        child = pending.pop()
+        if isinstance(child, Tree):
+            pending.extend(reversed(child.children))
+        elif child.type != "COMMA":
+            found.append(child)
+    return found or [Token("WORD", ",", 0)]
+
+
+def _word(token: Token, source: Source) -> Word:
+    start = token.start_pos or 0
+    text = token[:-1].rstrip() if token.type == "KEY" else str(token)
+    quoted = token.type == "STRING" or (token.type == "KEY" and text[0] == '"')
+    return Word(unquoted(text) if quoted else text, Span(source, start, start + len(text)), quoted)
+
+
+def _join_packs(words: list[Word]) -> list[Word]:
+    """`"Ember Tricks".Riposte` is one word, of which the grammar saw two or three."""
+    joined: list[Word] = []
+    for word in words:
+        last = joined[-1] if joined and joined[-1].span.end == word.span.start else None
+        if last and last.quoted and word.text.startswith(".") and not word.quoted:
+            joined[-1] = Word(word.text[1:], last.span.to(word.span), False, last.text)
+        elif last and word.quoted and last.span.text.endswith("."):
+            joined[-1] = Word(word.text, last.span.to(word.span), True, last.pack or last.text[:-1])
+        else:
+            joined.append(word)
+    return joined
+
+
+def _explain(slip: UnexpectedInput, source: Source) -> RuleError:
+    token = getattr(slip, "token", None)
+    if token is not None and token.type == "$END":
+        end = Span(source, len(source.text), len(source.text))
+        if not source.text.partition("#")[0].strip():
+            return RuleError("syntax", "There is no command here.", end, "Try help.")
+        return RuleError("syntax", "This command ends too early.", end, "A name, a value or a bracket is missing.")
+    at = slip.pos_in_stream or 0
+    text = (source.text[at:].split() or [""])[0]
+    span = Span(source, at, at + len(text))
+    if text[:1] in '"“”„' and sum(map(source.text.count, '"“”„')) % 2:
+        return RuleError("syntax", "This quote is never closed.", span, 'End the name with ".')
+    hint = 'Put a name with spaces in double quotes, such as "Beowolf 2". as, at and key=value come last.'
+    return RuleError("syntax", f"{text} cannot stand here.", span, hint)

@@ -1,0 +1,191 @@
+"""Dice modifiers as each VTT means them, read into one plain form."""
+
+from dataclasses import dataclass
+
+from rulebridge.dsl import limits
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.formulas import Dice, Expr, Modifier, Negative, Number, Pool, Sum
+from rulebridge.dsl.syntax.lexer import Token
+from rulebridge.dsl.syntax.source import Span
+
+DIALECTS = ("roll20", "foundry")
+KEEPING = ("kh", "kl", "dh", "dl")
+REROLLING = ("ro", "rr")
+EXPLODING = ("!", "!!", "!p", "xo")
+COUNTING = ("cs", "cf", "df", "f", "sf")
+
+_COMPARISONS = ("=", "<", "<=", ">", ">=")
+_SHARED = {"k": "kh", "d": "dl"} | {each: each for each in KEEPING}
+_FOUNDRY = _SHARED | {each: each for each in ("rr", "xo", "cs", "cf", "df", "sf", "ms", "min", "max", "even", "odd")}
+_ROLL20 = _SHARED | {each: each for each in ("ro", "!", "!!", "!p", "f")}
+_KINDS: dict[str | None, dict[str, str]] = {
+    None: _ROLL20 | _FOUNDRY | {"x": "!"},
+    "foundry": _FOUNDRY | {"r": "ro", "x": "!"},
+    "roll20": _ROLL20 | {"r": "rr", "": "cs"},
+}
+_ROLL20_DISPLAY_ONLY = ("cs", "cf", "s", "sa", "sd")
+
+
+@dataclass
+class _Written:
+    word: str
+    span: Span
+    number: Expr | None = None
+    comparison: str | None = None
+    target: Expr | None = None
+
+
+def read_dice(count: Expr, parts: list[Token | Expr], span: Span, dialect: str | None) -> Dice:
+    size = parts[0]
+    if isinstance(size, Expr):
+        sides: Expr | None = size
+    else:
+        sides = None if size.text == "f" else Number(100, span=size.span) if size.text == "%" else _number(size)
+    modifiers = _modifiers(parts[1:], dialect)
+    if dialect == "foundry":
+        modifiers = [each for each in modifiers if not _drops_all(each, count)]
+    return Dice(count, sides, modifiers, span=span)
+
+
+def read_pool(members: list[Expr], parts: list[Token | Expr], span: Span, dialect: str | None) -> Expr:
+    modifiers = _modifiers(parts, dialect)
+    if len(members) == 1 and modifiers and dialect != "foundry":
+        if dialect == "roll20":
+            return _roll20_lone_group(members[0], modifiers, span)
+        hint = "To work on single dice, write 2d10kh1. To compare totals, list two or more: {2d10, 2d10}kh1."
+        raise RuleError("ambiguous_dice", "Roll20 and Foundry read a group of one differently.", span, hint)
+    for each in modifiers:
+        if each.kind not in (*KEEPING, "cs", "cf", "f"):
+            raise RuleError("bad_modifier", "A group can only keep, drop or count.", each.span, "Move it to the dice.")
+    return Pool(members, modifiers, span=span)
+
+
+def _roll20_lone_group(member: Expr, modifiers: list[Modifier], span: Span) -> Expr:
+    """Roll20 works on the single dice of a group of one."""
+    terms = member.terms if isinstance(member, Sum) else [member]
+    dice = [each for each in terms if isinstance(each, Dice)]
+    rest = [each for each in terms if not isinstance(each, Dice)]
+    counts = any(each.kind in COUNTING for each in modifiers)
+    if len(dice) == 1 and not any(each.has_dice for each in rest):
+        if counts and rest:
+            lowered = [Negative(each, span=each.span) for each in rest]
+            for each in modifiers:
+                each.tests = tuple((sign, Sum([target, *lowered], span=span)) for sign, target in each.tests)
+        joined = Dice(dice[0].count, dice[0].sides, dice[0].modifiers + modifiers, span=span)
+        return joined if counts or not rest else Sum([joined, *rest], span=span)
+    singles: list[Expr] = []
+    for each in dice:
+        count = each.count.value if isinstance(each.count, Number) else None
+        if rest or each.modifiers or not isinstance(count, int) or count > limits.DICE_PER_TERM:
+            break
+        singles += [Dice(Number(1), each.sides, [], span=each.span) for _ in range(count)]
+    else:
+        if singles and all(each.kind in (*KEEPING, "cs", "f") for each in modifiers):
+            return Pool(singles, modifiers, span=span)
+    raise RuleError("unsupported_dice", "This kind of Roll20 group of one is not supported.", span, "Split it up.")
+
+
+def _drops_all(modifier: Modifier, count: Expr) -> bool:
+    # Foundry drops nothing when asked to drop every die.
+    amount = modifier.amount
+    known = isinstance(amount, Number) and isinstance(count, Number) and amount.value >= count.value
+    return known and modifier.kind in ("dh", "dl")
+
+
+def _modifiers(parts: list[Token | Expr], dialect: str | None) -> list[Modifier]:
+    modifiers: list[Modifier] = []
+    for written in _gather(parts):
+        if dialect == "roll20" and written.word in _ROLL20_DISPLAY_ONLY:
+            continue
+        modifier = _plain(written, dialect)
+        last = modifiers[-1] if modifiers else None
+        joins = last and last.kind == modifier.kind and last.tests and modifier.tests and dialect != "foundry"
+        if last and joins:
+            last.tests += modifier.tests
+            last.span = last.span.to(modifier.span)
+        else:
+            modifiers.append(modifier)
+    if dialect == "roll20":
+        modifiers.sort(key=lambda each: (each.kind in KEEPING) + 2 * (each.kind in COUNTING) + (each.kind == "f"))
+    for at, each in enumerate(modifiers):
+        if each.kind == "f" and not any(earlier.kind == "cs" for earlier in modifiers[:at]):
+            raise RuleError("bad_modifier", "f takes failures from successes.", each.span, "Count successes first.")
+    return modifiers
+
+
+def _gather(parts: list[Token | Expr]) -> list[_Written]:
+    found: list[_Written] = []
+    for part in parts:
+        last = found[-1] if found else None
+        if isinstance(part, Token) and part.text in _COMPARISONS:
+            if not last or last.comparison or last.word in _SHARED or (last.number and last.word[0] in "!f"):
+                found.append(last := _Written("", part.span))
+            last.comparison = part.text
+        elif isinstance(part, Token) and not part.text[-1].isdigit():
+            found.append(last := _Written(part.text, part.span))
+        else:
+            number = part if isinstance(part, Expr) else _number(part)
+            if not last or last.target or (last.number and not last.comparison):
+                raise RuleError(
+                    "bad_modifier", "This number belongs to no modifier.", part.span, "Put a sign before it."
+                )
+            if last.comparison:
+                last.target = number
+            else:
+                last.number = number
+        last.span = last.span.to(part.span)
+    return found
+
+
+def _plain(written: _Written, dialect: str | None) -> Modifier:
+    span, kind = written.span, _KINDS[dialect].get(written.word)
+    if kind is None:
+        raise _refusal(written, dialect)
+    if written.comparison and not written.target:
+        raise RuleError("bad_modifier", "A number must touch this comparison.", span, "Write it as cs>=7 or cs>=(T).")
+    if written.number and written.comparison:
+        raise RuleError(
+            "unsupported_dice", f"{span.text}: a cap on extra dice is not supported.", span, "Leave it out."
+        )
+    if dialect is None and span.text.startswith("!="):
+        hint = "Write !3 to explode on a 3, or put spaces around != to compare."
+        raise RuleError("ambiguous_dice", "!= after dice could explode them or compare them.", span, hint)
+    if kind in (*KEEPING, "min", "max", "even", "odd"):
+        return _with_amount(kind, written, dialect)
+    target, comparison = written.target or written.number, written.comparison or "="
+    if dialect == "roll20" and comparison in ("<", ">"):
+        comparison += "="
+    if target is None and kind in REROLLING:
+        target = Number(1, span=span)
+    if target is None and kind not in EXPLODING:
+        raise RuleError("bad_modifier", f"{written.word} needs a target.", span, f"Write it as {written.word}>=7.")
+    return Modifier(kind, None, ((comparison, target),) if target else (), span)
+
+
+def _with_amount(kind: str, written: _Written, dialect: str | None) -> Modifier:
+    amount = written.number
+    if kind in KEEPING and (amount is None or (dialect == "foundry" and amount == Number(0))):
+        amount = Number(1, span=written.span)
+    if written.comparison or (amount is None) != (kind in ("even", "odd")):
+        example = kind if kind in ("even", "odd") else f"{kind}2"
+        raise RuleError("bad_modifier", f"{written.span.text} is not a modifier.", written.span, f"Write {example}.")
+    return Modifier(kind, amount, (), written.span)
+
+
+def _refusal(written: _Written, dialect: str | None) -> RuleError:
+    text = written.span.text
+    if dialect is None and written.word == "r":
+        hint = f"Write ro{text[1:]} to reroll once, or rr{text[1:]} to reroll until it stops."
+        return RuleError("ambiguous_dice", "Roll20 and Foundry read a bare r differently.", written.span, hint)
+    if dialect is None and not written.word:
+        inclusive = f"cs{text[0]}={text[1:]}" if written.comparison in ("<", ">") else f"cs{text}"
+        hint = f"Write {inclusive} to count dice, or put spaces around {written.comparison} to compare the total."
+        return RuleError("ambiguous_dice", f"Roll20 and Foundry read a bare {text} differently.", written.span, hint)
+    owner = dialect.capitalize() if dialect else "The plain notation"
+    return RuleError("unsupported_dice", f"{owner} has no modifier {text}.", written.span, "Check the dialect.")
+
+
+def _number(token: Token) -> Number:
+    if len(token.text) > len(str(limits.NUMBER)):
+        raise RuleError("limit", "This number is too large.", token.span, f"The limit is {limits.NUMBER:,}.")
+    return Number(int(token.text), span=token.span)

@@ -1,0 +1,68 @@
+"""Says in a player's words why a line could not be read."""
+
+from rulebridge.dsl.errors import RuleError, listed, nearest
+from rulebridge.dsl.syntax.lexer import Token
+
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
+_CLAUSES = {"when", "unless", "costs", "once per", "twice per", "up to", "best of", "then ends"}
+_OPERATORS = {
+    *("+", "-", "*", "/", "%", "**", "=", "!=", "<", "<=", ">", ">=", "'s", "(", "and", "or", "where"),
+    *("has", "have", "has no", "have no", "is", "is not", "are", "are not", "within", "is within"),
+}
+_WORDS_FOR_SIGNS = {"plus": "+", "minus": "-", "times": "*", "x": "*", "over": "/"}
+
+
+def explain_slip(token: Token, before: list[Token], expected: set[str]) -> RuleError:
+    """`expected` holds the words and signs that could have come instead of `token`."""
+    code, message, hint = _known_slip(token, before, expected) or _general_slip(token, before, expected)
+    return RuleError(code, message, token.span, hint)
+
+
+def _known_slip(token: Token, before: list[Token], expected: set[str]) -> tuple[str, str, str] | None:
+    word = token.text.lower()
+    adding = any(each.type == "SIGNED" for each in before)
+    if word in ("if", "while", "whenever") and "when" in expected:
+        return "use_when", f"A condition starts with when, not {word}.", f"Write when in place of {word}."
+    if adding and "to" in expected and (token.type in ("NAME", "STRING", "MAX") or word in ("on", "for", "from")):
+        amount = before[-1].span.source.text[_last_sign(before) : before[-1].span.end]
+        what = token.span.text if token.type != "RESERVED" else "..."
+        return "missing_to", "A bonus needs the word to before what it changes.", f"Write {amount} to {what}."
+    if token.type == "NUMBER" and "SIGNED" in expected:
+        return "syntax", "A bonus starts with its sign.", f"Write +{token.text} or -{token.text}."
+    if token.type in ("RESERVED", "MAX") and "NAME" in expected and not expected & _CLAUSES:
+        hint = f'To use it as a name, quote it: "{token.span.text}". Otherwise something is missing before it.'
+        return "reserved_word", f"{token.span.text} is a reserved word, and cannot stand here.", hint
+    opens_rule = word in ("+", "-") or (word in ("on", "for") and token.type == "RESERVED")
+    if ":" in expected and opens_rule and before[0].type == "NAME":
+        return "missing_colon", "A colon is missing after the name.", "Write : between the name and its rule."
+    if token.type == "$END":
+        for closer, opener in _CLOSERS.items():
+            if closer in expected:
+                return "syntax", f"A {opener} is never closed.", f"Add {closer}."
+    if word in _CLOSERS and "NUMBER" not in expected and not expected & set(_CLOSERS):
+        return "syntax", f"This {word} closes nothing.", f"Remove it, or add {_CLOSERS[word]} earlier."
+    if word in _WORDS_FOR_SIGNS and "+" in expected:
+        return "syntax", f"A sign is needed here, not the word {word}.", f"Write {_WORDS_FOR_SIGNS[word]}."
+    return None
+
+
+def _last_sign(before: list[Token]) -> int:
+    return next(each.span.start for each in reversed(before) if each.type == "SIGNED")
+
+
+def _general_slip(token: Token, before: list[Token], expected: set[str]) -> tuple[str, str, str]:
+    words = sorted(each for each in expected - _OPERATORS - _CLAUSES if not each.isupper())
+    if "SIGNED" in expected:
+        wanted = "A rule could be +2 to stealth, or start with a word such as advantage, on or action."
+    elif "NUMBER" in expected and "(" in expected and "DIE" in expected:
+        wanted = "A number, dice or a name should come here."
+    elif "+" in expected and (not words or words == [":"]):
+        wanted = "Put a sign such as + between two things, or remove the rest."
+    else:
+        things = ["a name"] if "NAME" in expected else ["text in quotes"] if "STRING" in expected else []
+        wanted = f"Next should come {listed([*things, *(f'`{each}`' for each in words)]) or 'the end of the line'}."
+    if token.type == "$END":
+        return "syntax", "This ends too early." if before else "There is nothing here to read.", wanted
+    if token.type == "NAME" and (guess := nearest(token.text, (each for each in expected if each.islower()))):
+        return "syntax", f"{token.text}: did you mean {guess}?", wanted
+    return "syntax", f"{token.span.text or token.text} cannot stand here.", wanted

@@ -1,0 +1,539 @@
+"""The tree of a rule file: one node a line."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulebridge.dsl.syntax.formulas import Expr, Name
+from rulebridge.dsl.syntax.source import NOWHERE, Span
+
+Bindings = list[tuple[Name, Expr]]
+
+
+@dataclass
+class Message:
+    """Quoted text with `{formulas}` in it."""
+
+    pieces: list[str | Expr]
+
+
+@dataclass
+class Limit:
+    count: Expr
+    period: Name
+
+
+@dataclass
+class Cost:
+    amount: Expr
+    currency: Name
+
+
+@dataclass
+class Duration:
+    """`until the end of the next round` has an edge and its words; `2 turns` has a count and one word."""
+
+    edge: str
+    words: list[Name]
+    count: Expr | None = None
+
+
+@dataclass
+class Choices:
+    """`from LIST`, `from LOW to HIGH`, or `one of a, b`, which declares its words as symbols."""
+
+    items: Expr
+    highest: Expr | None = None
+    declares: bool = False
+
+
+@dataclass
+class Pick:
+    cap: bool
+    words: list[Name]
+    using: Name | None
+
+    @property
+    def span(self) -> Span:
+        return self.words[0].span.to((self.using or self.words[-1]).span)
+
+
+@dataclass
+class Selector:
+    picks: list[Pick]
+    excepted: list[Pick]
+
+    @property
+    def span(self) -> Span:
+        return self.picks[0].span.to((self.excepted or self.picks)[-1].span)
+
+
+@dataclass(kw_only=True)
+class Statement:
+    """A line with the clauses that may follow any line, and the block under it."""
+
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
+    when: Expr | None = None
+    limit: Limit | None = None
+    costs: list[Cost] = field(default_factory=list)
+    best_of: Name | None = None
+    then_ends: bool = False
+    opens_block: bool = False
+    body: "list[Statement]" = field(default_factory=list)
+    # Set by the checker, where a line stands for more than its names say.
+    meaning: Any = field(default=None, compare=False, repr=False)
+    # Set by the compiler: takes a Frame and runs the block.
+    run_body: Callable[[Any], None] = field(init=False, compare=False, repr=False)
+
+    def walk(self) -> "Iterator[Statement]":
+        yield self
+        for line in self.body:
+            yield from line.walk()
+
+    def formulas(self) -> list[Expr]:
+        """The formulas and names on this line, without those of its block."""
+        found: list[Expr] = []
+        _gather([getattr(self, name) for name in self.__match_args__], found)
+        _gather([self.when, self.limit, self.costs], found)
+        return found
+
+
+def _gather(item: object, found: list[Expr]) -> None:
+    if isinstance(item, Expr):
+        found.append(item)
+    elif isinstance(item, list | tuple):
+        for each in item:
+            _gather(each, found)
+    elif isinstance(item, Statement):
+        found.extend(item.formulas())
+    elif isinstance(item, Message | Limit | Cost | Duration | Choices | Pick | Selector):
+        _gather(list(vars(item).values()), found)
+
+
+@dataclass
+class Broken(Statement):
+    """A line that could not be read. Its block is still read, for the slips in it."""
+
+
+@dataclass
+class Group(Statement):
+    """`when CONDITION:` alone."""
+
+
+# Headings
+
+
+@dataclass
+class PackLine(Statement):
+    word: str
+    name: Name
+    version: str | None
+
+
+@dataclass
+class Needs(Statement):
+    name: Name
+    version: str | None
+
+
+@dataclass
+class Suggests(Statement):
+    name: Name
+
+
+@dataclass
+class Credit(Statement):
+    word: str
+    text: str
+
+
+# Declarations
+
+
+@dataclass
+class Rounding(Statement):
+    words: list[Name]
+
+
+@dataclass
+class Spans(Statement):
+    names: list[Name]
+
+
+@dataclass
+class Turns(Statement):
+    period: Name
+    keys: list[Expr]
+    repeating: Expr | None
+
+
+@dataclass
+class Measure(Statement):
+    word: str
+    formula: Expr
+
+
+@dataclass
+class OpenRolls(Statement):
+    selector: Selector
+
+
+@dataclass
+class Kind(Statement):
+    words: list[Name]
+    one_active: str | None
+
+
+@dataclass
+class Symbols(Statement):
+    names: list[Name]
+
+
+@dataclass
+class ValueLine(Statement):
+    word: str
+    names: list[Name]
+    formula: Expr | None
+    highest: Expr | None = None
+    lowest: Expr | None = None
+    starts: Expr | None = None
+    max_entered: bool = False
+    off_sheet: bool = False
+    resets: Name | None = None
+    tags: list[Name] = field(default_factory=list)
+    in_place_of: Selector | None = None
+    choices: Choices | None = None
+
+
+@dataclass
+class RollLine(Statement):
+    words: list[Name]
+    tags: list[Name] | None
+    formula: Expr
+
+
+@dataclass
+class Outcomes(Statement):
+    selector: Selector
+
+
+@dataclass
+class Outcome(Statement):
+    word: str
+    name: Name
+
+
+@dataclass
+class Function(Statement):
+    name: Name
+    parameters: list[Name] | None
+    formula: Expr
+
+
+@dataclass
+class RoutineLine(Statement):
+    word: str
+    words: list[Name]
+    parameters: list[Name] | None
+
+
+@dataclass
+class Script(Statement):
+    word: str
+    name: Name
+
+
+@dataclass
+class FeatureLine(Statement):
+    extends: str | None
+    words: list[Name]
+
+
+# What a feature or an action says of itself
+
+
+@dataclass
+class Note(Statement):
+    text: str
+
+
+@dataclass
+class Flag(Statement):
+    word: str
+
+
+@dataclass
+class Require(Statement):
+    condition: Expr
+    message: Message | None
+
+
+@dataclass
+class Relation(Statement):
+    word: str
+    names: list[Name]
+
+
+@dataclass
+class Stacks(Statement):
+    most: Expr
+
+
+@dataclass
+class OneForEach(Statement):
+    name: Name
+
+
+@dataclass
+class Lasts(Statement):
+    duration: Duration
+
+
+@dataclass
+class Given(Statement):
+    name: Name
+    choices: Choices | None
+    default: Expr | None
+
+
+@dataclass
+class Warn(Statement):
+    message: Message
+
+
+# Effects
+
+
+@dataclass
+class Effect(Statement):
+    """`kind` is add, multiply, at most, at least, advantage, disadvantage, swap, replace, reroll, explode or treat."""
+
+    kind: str
+    selector: Selector
+    amount: Expr | None = None
+    swapped: Expr | None = None
+    faces: list[tuple[str, Expr]] = field(default_factory=list)
+    just_one: bool = False
+
+
+@dataclass
+class Forbid(Statement):
+    word: str
+    selector: Selector
+
+
+@dataclass
+class CostChange(Statement):
+    """`extra 1 Minor for move`. A waiver without an amount waives all of that cost."""
+
+    waives: bool
+    amount: Expr | None
+    currency: Name
+    selector: Selector
+
+
+@dataclass
+class Handler(Statement):
+    moment: str
+    selector: Selector
+
+
+@dataclass
+class Option(Statement):
+    name: Name
+    moment: str
+    selector: Selector
+
+
+@dataclass
+class RivalOption(Statement):
+    name: Name
+    rival: Name
+
+
+@dataclass
+class Reach(Statement):
+    """`for allies within Close:`"""
+
+    crowds: list[Name]
+    within: Expr | None
+
+
+# Steps
+
+
+@dataclass
+class Let(Statement):
+    name: Name
+    value: Expr | Statement
+
+
+@dataclass
+class Assign(Statement):
+    place: Expr
+    value: Expr
+
+
+@dataclass
+class Change(Statement):
+    word: str
+    amount: Expr
+    resource: Name
+    whom: Expr | None = None
+
+
+@dataclass
+class Refill(Statement):
+    names: list[Name]
+
+
+@dataclass
+class Apply(Statement):
+    count: Expr | None
+    feature: Expr
+    whom: Expr | None
+    bindings: Bindings | None
+    duration: Duration | None
+
+
+@dataclass
+class Remove(Statement):
+    count: Expr | None
+    feature: Expr
+    whom: Expr | None
+
+
+@dataclass
+class Deal(Statement):
+    amount: Expr
+    action: Name
+    whom: Expr
+    bindings: Bindings | None
+
+
+@dataclass
+class Operate(Statement):
+    word: str
+    subject: Expr
+
+
+@dataclass
+class Delay(Statement):
+    whom: Expr
+    places: Expr
+
+
+@dataclass
+class Settle(Statement):
+    rolls: list[Expr]
+
+
+@dataclass
+class Judge(Statement):
+    roll: Expr
+    against: Expr
+
+
+@dataclass
+class Ask(Statement):
+    most: Expr | None
+    name: Name
+    whom: Expr | None
+    choices: Choices | None
+    prompt: Message | None
+
+
+@dataclass
+class Say(Statement):
+    word: str
+    message: Message
+
+
+@dataclass
+class If(Statement):
+    condition: Expr
+
+
+@dataclass
+class Else(Statement):
+    word: str
+    condition: Expr | None
+
+
+@dataclass
+class For(Statement):
+    name: Name
+    items: Expr
+    highest: Expr | None = None
+
+
+@dataclass
+class As(Statement):
+    whom: Expr
+
+
+@dataclass
+class Tiers(Statement):
+    total: Expr
+    or_lower: str | None
+
+
+@dataclass
+class Tier(Statement):
+    least: Expr
+
+
+@dataclass
+class Stop(Statement):
+    word: str
+
+
+@dataclass
+class Return(Statement):
+    value: Expr
+
+
+@dataclass
+class Invoke(Statement):
+    """`roll WORDS ...` or `do WORDS ...`"""
+
+    word: str
+    words: list[Name]
+    at: Expr | None = None
+    actor: Expr | None = None
+    about: Expr | None = None
+    against: Expr | None = None
+    bindings: Bindings = field(default_factory=list)
+    free: bool = False
+    left_open: bool = False
+
+
+@dataclass
+class Create(Statement):
+    sort: Name
+    name: Message
+    bindings: Bindings | None
+
+
+# Tests
+
+
+@dataclass
+class CommandLine(Statement):
+    text: str
+
+
+@dataclass
+class Expect(Statement):
+    condition: Expr
+
+
+@dataclass
+class ExpectThat(Statement):
+    word: str
+    name: Name | None = None
+
+
+@dataclass
+class StartFrom(Statement):
+    name: Name

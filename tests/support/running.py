@@ -1,0 +1,77 @@
+"""A real bridge in a process of its own, on loopback."""
+
+import itertools
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from websockets.sync.client import connect
+
+RULEBRIDGE = [sys.executable, "-m", "rulebridge.bridge.cli"]
+_ids = itertools.count()
+
+
+class RunningBridge:
+    def __init__(self, folder, *arguments, port=0):
+        self.folder, self.arguments, self.port = folder, arguments, port
+        self.start()
+
+    def start(self):
+        """Also starts it again after `kill`, on the same port."""
+        command = [*RULEBRIDGE, "serve", str(self.folder), "--port", str(self.port), *map(str, self.arguments)]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        said = []
+        for line in self.process.stdout:
+            said.append(line)
+            if found := re.search(r"https?://\S+:(\d+)/#token=(\S+)", line):
+                self.link, self.port, self.token = found[0], int(found[1]), found[2]
+                self.url = f"ws://127.0.0.1:{self.port}/ws"
+                return
+        raise AssertionError("The bridge did not start:\n" + "".join(said))
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+
+    @contextmanager
+    def connect(self, token=None, **hello):
+        with connect(self.url, proxy=None, max_size=None) as socket:
+            socket.send(json.dumps({"type": "hello", "protocol": 1, "token": token or self.token, **hello}))
+            yield Connection(socket)
+
+    def play(self, *commands):
+        """Run commands as the GM, and give the last result. All must be accepted."""
+        with self.connect() as gm:
+            for text in commands:
+                result = gm.command(text)
+                assert result["ok"], result["text"]
+        return result
+
+
+class Connection:
+    def __init__(self, socket):
+        self.socket, self.frames = socket, []
+        self.welcome = self.receive()
+
+    def receive(self, timeout=30):
+        self.frames.append(json.loads(self.socket.recv(timeout)))
+        return self.frames[-1]
+
+    def wait_for(self, type, **fields):
+        while True:
+            frame = self.receive()
+            if frame["type"] == type and fields.items() <= frame.items():
+                return frame
+
+    def command(self, text, id=None, **fields):
+        id = id or f"test-{next(_ids)}"
+        self.socket.send(json.dumps({"type": "command", "id": id, "text": text, **fields}))
+        return self.wait_for("result", id=id)
+
+    def query(self, name, player=None, **args):
+        id = f"test-{next(_ids)}"
+        self.socket.send(json.dumps({"type": "query", "id": id, "name": name, "args": args, "player": player}))
+        return self.wait_for("data", id=id)
