@@ -149,7 +149,10 @@ export class BridgeClient {
     if (state === "connected") {
       this.#socket?.send(text);
     } else {
-      pending.expiry = setTimeout(() => this.#take(id)?.reject(new BridgeError(this.#obstacle())), this.#options.patience);
+      pending.expiry = setTimeout(
+        () => this.#take(id)?.reject(new BridgeError(this.#obstacle())),
+        this.#options.patience,
+      );
       this.start();
     }
     return pending.answer;

@@ -31,7 +31,10 @@ const PROBLEMS = {
     "The bridge does not answer. This page is on plain HTTP, from which Chrome and Edge block local addresses.",
     "Check that `rulebridge serve` is running. If it is, open this site by HTTPS or as localhost, or use Firefox.",
   ],
-  bridge_down: ["The bridge does not answer.", "Start it with `rulebridge serve`, and check that its link is the one in use here."],
+  bridge_down: [
+    "The bridge does not answer.",
+    "Start it with `rulebridge serve`, and check that its link is the one in use here.",
+  ],
   not_a_bridge: ["Another program answers at this address.", COPY],
   socket_blocked: [
     "The bridge is running, but its websocket does not get through.",
