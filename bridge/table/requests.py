@@ -14,7 +14,7 @@ ANY_PLAYER = "*"
 
 @dataclass(frozen=True)
 class Request:
-    """`player` is None for the GM. `scope` and `id` make a repeat harmless. `visibility` is public, gm, blind or self."""
+    """`player` is None for the GM. `scope` and `id` make a repeat harmless."""
 
     text: str
     player: str | None = None

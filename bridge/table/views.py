@@ -83,7 +83,7 @@ def _error_view(record: Record) -> View:
 
 
 def _roll_view(roll: Mapping[str, Any]) -> View:
-    found = _take(roll, "name", "who", "succeeded", "outcome") | {"total": None, "parts": [], "skipped": []}
+    found: View = _take(roll, "name", "who", "succeeded", "outcome") | {"total": None, "parts": [], "skipped": []}
     if roll.get("hidden"):
         return found
     found["parts"] = [_take(each, "label", "value", "source", "dice") for each in _open(roll["parts"])]

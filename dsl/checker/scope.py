@@ -183,12 +183,11 @@ class Scope:
 
     def _declared(self, name: Name, order: tuple[str, ...]) -> Any:
         rules, key = self.rules, name.key
+        indexes: dict[str, m.Index[Any]] = {"value": rules.values, "feature": rules.features, "action": rules.routines}
         for sort in order:
             found: Any = None
-            if sort in ("value", "feature", "action"):
-                found = self.find(
-                    {"value": rules.values, "feature": rules.features, "action": rules.routines}[sort], name
-                )  # type: ignore[arg-type]
+            if sort in indexes:
+                found = self.find(indexes[sort], name)
             elif name.pack is None and sort == "builtin":
                 found = m.Slot("builtin", key) if key in builtins.NAMES else None
             elif name.pack is None:

@@ -30,7 +30,7 @@ def steps_of(modifiers: list[f.Modifier], number: Callable[[Expr], Any]) -> list
     for each in modifiers:
         amount = number(each.amount) if each.amount else None
         if each.amount and each.kind in KEEPING:
-            amount = whole(amount, each.amount.span, "The number to keep or drop", 0, limits.NUMBER)
+            amount = whole(amount or 0, each.amount.span, "The number to keep or drop", 0, limits.NUMBER)
         steps.append(Step(each.kind, amount, tuple((sign, number(target)) for sign, target in each.tests), each.span))
     return steps
 

@@ -17,7 +17,12 @@ from rulebridge.dsl.runtime.world import Holding
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr
 
-ON_ONE_NUMBER: dict[str, Callable[[Number], Number]] = {"floor": floor, "ceil": ceil, "round": half_up, "abs": abs}
+ON_ONE_NUMBER: dict[str, Callable[[Number], Number]] = {
+    "floor": floor,
+    "ceil": ceil,
+    "round": half_up,
+    "abs": things.size,
+}
 
 
 def compile_call(node: f.Call, numeric: Callable[[Expr], Evaluator]) -> Evaluator:

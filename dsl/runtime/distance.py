@@ -80,7 +80,7 @@ def _pair(one: Entity, other: Entity) -> str:
     return " ".join(sorted((one.id, other.id)))
 
 
-def _known(world: World, one: Entity, other: Entity) -> list[Any]:
+def _known(world: World, one: Entity, other: Entity) -> list[Number | None]:
     data = world.table.fields.get(f"apart:{_pair(one, other)}")
     return [load(world, each) for each in data["range"]] if data else [None, None]
 

@@ -38,7 +38,7 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
             own.setdefault(kind, []).append((live.hook, applies))
     # What an action says outranks what always holds.
     if "replace" in found or "replace" in own:
-        own["replace"] = [_winner(found.pop("replace", None) or own["replace"], target, skipped)]
+        own["replace"] = [_winner(found.pop("replace", []) or own["replace"], target, skipped)]
     for kind, applied in found.items():
         own.setdefault(kind, []).extend(applied)
     if (("effect", target) in frame.run.rules.reaching) or any(hook.line.best_of for hook, _ in own.get("add", ())):

@@ -6,7 +6,7 @@ from math import ceil, floor
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime.things import Number, tidy
+from rulebridge.dsl.runtime.things import Number, size, tidy
 from rulebridge.dsl.syntax.source import Span
 
 _HALF = Fraction(1, 2)
@@ -39,7 +39,7 @@ def calculate(left: Number, sign: str, right: Number, rounding: str, span: Span,
         raise RuleError("division_by_zero", "This divides by zero.", right_span, "Guard it, as in max(1, ...).")
     if sign == "%":
         # The remainder takes the sign of the left side, as in both VTTs.
-        return tidy(abs(left) % abs(right) * (-1 if left < 0 else 1))
+        return tidy(size(left) % size(right) * (-1 if left < 0 else 1))
     if rounding == "half up" and type(left) is int and type(right) is int and right > 0:
         return (2 * left + right) // (2 * right)
     return bounded(ROUNDERS[rounding](Fraction(left, right)), span)
@@ -50,7 +50,7 @@ def _power(base: Number, power: Number, span: Span, power_span: Span) -> Number:
         raise RuleError("bad_value", "A power must be a whole number.", power_span)
     if base == 0 and power < 0:
         raise RuleError("division_by_zero", "This divides by zero.", span)
-    if abs(power) > limits.NUMBER.bit_length() and base not in (-1, 0, 1):
+    if size(power) > limits.NUMBER.bit_length() and base not in (-1, 0, 1):
         raise too_large(span)
     return bounded(Fraction(base) ** int(power), span)
 

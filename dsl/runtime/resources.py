@@ -9,7 +9,7 @@ from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import events, values
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Number, label, load, store
+from rulebridge.dsl.runtime.things import Number, label, load, size, store
 from rulebridge.dsl.syntax.source import Span
 
 
@@ -47,7 +47,7 @@ def change(frame: Frame, resource: m.Value, amount: Number, gaining: bool, span:
     def carry_out(amount: Number) -> Number:
         before = current(frame, resource, span)
         put(frame, resource, before + (amount if gaining else -amount), span)
-        return abs(current(frame, resource, span) - before)
+        return size(current(frame, resource, span) - before)
 
     secrets = frame.run.secrets
     events.happen(frame, "gained" if gaining else "lost", resource, amount, carry_out, span)

@@ -12,7 +12,7 @@ from rulebridge.dsl.runtime.numbers import bounded, whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
 from rulebridge.dsl.runtime.run import Frame, Probed, Skip
-from rulebridge.dsl.runtime.things import Number, load, truth, words_of
+from rulebridge.dsl.runtime.things import Number, load, size, truth, words_of
 from rulebridge.dsl.syntax.formulas import Expr, Name
 from rulebridge.dsl.syntax.source import Span
 
@@ -128,7 +128,7 @@ def _net(roll: Roll, edges: list[Part]) -> None:
     frame = roll.frame.copy()
     frame.roll = roll
     net = values.number(frame, formula) if formula else roll.advantages - roll.disadvantages
-    roll.advantage = whole(abs(net), None, "Advantage", 0, limits.TRIES - 1) * (1 if net > 0 else -1)
+    roll.advantage = whole(size(net), None, "Advantage", 0, limits.TRIES - 1) * (1 if net > 0 else -1)
 
 
 def throw(roll: Roll) -> None:

@@ -37,6 +37,10 @@ def tidy(number: Number) -> Number:
     return number if type(number) is int or number.denominator != 1 else int(number)
 
 
+def size(number: Number) -> Number:
+    return -number if number < 0 else number
+
+
 def as_list(thing: Any) -> list[Any]:
     return thing if isinstance(thing, list) else [] if thing is None else [thing]
 

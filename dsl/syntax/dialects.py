@@ -69,8 +69,8 @@ def _roll20_lone_group(member: Expr, modifiers: list[Modifier], span: Span) -> E
     if len(dice) == 1 and not any(each.has_dice for each in rest):
         if counts and rest:
             lowered = [Negative(each, span=each.span) for each in rest]
-            for each in modifiers:
-                each.tests = tuple((sign, Sum([target, *lowered], span=span)) for sign, target in each.tests)
+            for modifier in modifiers:
+                modifier.tests = tuple((sign, Sum([to, *lowered], span=span)) for sign, to in modifier.tests)
         joined = Dice(dice[0].count, dice[0].sides, dice[0].modifiers + modifiers, span=span)
         return joined if counts or not rest else Sum([joined, *rest], span=span)
     singles: list[Expr] = []

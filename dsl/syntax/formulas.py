@@ -18,7 +18,8 @@ class Expr:
 
     def children(self) -> "list[Expr]":
         found: list[Expr] = []
-        for name in self.__match_args__:
+        names: tuple[str, ...] = self.__match_args__
+        for name in names:
             _gather(getattr(self, name), found)
         return found
 

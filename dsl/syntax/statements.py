@@ -93,7 +93,8 @@ class Statement:
     def formulas(self) -> list[Expr]:
         """The formulas and names on this line, without those of its block."""
         found: list[Expr] = []
-        _gather([getattr(self, name) for name in self.__match_args__], found)
+        names: tuple[str, ...] = self.__match_args__
+        _gather([getattr(self, name) for name in names], found)
         _gather([self.when, self.limit, self.costs], found)
         return found
 

@@ -95,9 +95,8 @@ def help_with(context: Context) -> Record:
             f"{verb.usage}\n    {verb.about}" for verb in verbs.values() if context.player is None or not verb.gm_only
         ]
         lines.append(f"Actions: {', '.join(each.name for each in actions) or 'none'}")
-        lines.append(
-            f"For more: help {', help '.join(['NAME', 'rolls', 'settings', *(key for key in rules.kinds if key != 'sort')][:6])}"
-        )
+        topics = ["NAME", "rolls", "settings", *(key for key in rules.kinds if key != "sort")]
+        lines.append(f"For more: help {', help '.join(topics[:6])}")
         return _private(context, "\n".join(lines))
     word = context.subject("a topic")
     context.finish_reading()
