@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "load": "loading",
     "roll": "api",
+    "odds": "odds",
     "Formula": "api",
     "RuleError": "errors",
     "BadRules": "errors",

@@ -1,5 +1,6 @@
 """What a command's code is given: the table, the words typed, and ways to read them."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from rulebridge.dsl.checker.declarations import clash
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime.gate import HandDice
 from rulebridge.dsl.runtime.run import Frame, Run
-from rulebridge.dsl.runtime.things import Number, store
+from rulebridge.dsl.runtime.things import Number, TypedDice, store
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.command import Command, Setting, Word
 from rulebridge.dsl.syntax.formulas import Name
@@ -20,6 +21,7 @@ from rulebridge.dsl.syntax.names import key_of, written
 if TYPE_CHECKING:
     from rulebridge.bridge.table.table import Table
 
+_DICE = re.compile(r"[-+\d]*d[\d%][^_]*$", re.IGNORECASE)
 FLAGS = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 WAIVERS = ("cost", "range", "limit", "all")
 
@@ -140,7 +142,8 @@ class Context:
         return self.run.frame(actor, self.targets())
 
     def named(self, index: m.Index[m.N], word: Word, what: str, prefer: Callable[[m.N], bool] | None = None) -> m.N:
-        found = index.visible(word.key, None, word.pack)
+        pack, dot, name = word.text.partition(".")
+        found = index.visible(word.key, None, word.pack) or (index.visible(key_of(name), None, pack) if dot else [])
         found = [each for each in found if prefer and prefer(each)] or found
         if not found:
             raise unknown(word.text, index.names(), what, word.span)
@@ -156,6 +159,8 @@ class Context:
         number = None if word.quoted else to_number(word.text)
         if number is not None or (word.key in FLAGS and not word.quoted):
             return FLAGS[word.key] if number is None else number
+        if not word.quoted and _DICE.match(word.text) and not self.world.find(word.key):
+            return TypedDice(word.text, self.rules.read_dice(word.text))
         return self.world.find(word.key) or m.Symbol.of(word.text)
 
     def hand(self) -> HandDice | None:

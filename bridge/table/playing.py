@@ -10,7 +10,7 @@ from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime import features, resources
+from rulebridge.dsl.runtime import clock, features, resources
 from rulebridge.dsl.runtime.gate import HandDice
 from rulebridge.dsl.runtime.questions import Question
 from rulebridge.dsl.runtime.run import Line
@@ -142,6 +142,8 @@ def _advance(context: Context, mark: int, action: OpenAction | None) -> Record:
 
 def _tidy(context: Context, start: int) -> None:
     run, world = context.run, context.world
+    if run.finished:
+        clock.pass_finished_turns(run)
     if len(world.log) > start:
         features.expire(run.frame(), "end", "action")
         for entity in dict.fromkeys(entity for entity, _, _ in world.log[start:] if "name" in entity.fields):

@@ -54,6 +54,8 @@ def holding_json(holding: Holding) -> dict[str, Any]:
     chosen = {key: load(world, each) for key, each in holding.data.get("choices", {}).items()}
     return {
         "name": feature.name,
+        "label": label(holding),
+        "one_for_each": feature.one_for_each,
         "kind": feature.kind.name,
         "pack": feature.pack.name,
         "status": feature.is_status,
@@ -76,11 +78,15 @@ def sheet_text(entity: Entity, data: dict[str, Any]) -> str:
             cells.append(f"{value.name} {shown(numbers[value.key])}{cap}")
     lines = [data["name"] + (" (NPC)" if entity.is_npc else ""), "  " + ", ".join(cells)]
     for each in data["features"]:
-        marks = [f"{key} {shown(value)}" for key, value in each["choices"].items()]
+        marks = [
+            f"{key} {shown(value)}"
+            for key, value in each["choices"].items()
+            if value is not None and key != each["one_for_each"]
+        ]
         marks += [word for word, on in (("inactive", not each["active"]), ("unofficial", each["unofficial"])) if on]
         marks += [f"until the {each['ends']}"] if each["ends"] else []
         stacks = f" x{each['stacks']}" if each["stacks"] > 1 else ""
-        line = f"  {each['kind']} {each['name']}{stacks}" + (f" ({', '.join(marks)})" if marks else "")
+        line = f"  {each['kind']} {each['label']}{stacks}" + (f" ({', '.join(marks)})" if marks else "")
         lines.append(line + (f": {' '.join(each['notes'])}" if each["notes"] else ""))
     return "\n".join(lines + [f"Warning: {each}" for each in data["warnings"]])
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import ANY_PLAYER, same_player
+from rulebridge.dsl.runtime.things import readable
 from rulebridge.dsl.runtime.trace import roll_text, skip_text
 from rulebridge.dsl.syntax.names import written
 
@@ -93,6 +94,10 @@ def _roll_view(roll: Mapping[str, Any]) -> View:
         found["parts"] = [each for each in found["parts"] if "dice" in each]
         return found
     found |= _take(roll, "total", "tries", "dice_rules", *(() if roll.get("dc_secret") else ("dc", "margin")))
+    if workings := _open(roll.get("workings", ())):
+        found["workings"] = [
+            _take(each, "name", "total", "parts") | {"skipped": _open(each["skipped"])} for each in workings
+        ]
     if "advantage" in roll:
         found |= {
             "advantage": roll["advantage"],
@@ -161,7 +166,7 @@ def change_text(change: Mapping[str, Any]) -> str:
 def shown(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(shown, value)) or "none"
-    return "none" if value is None else "on" if value is True else "off" if value is False else str(value)
+    return "none" if value is None else "on" if value is True else "off" if value is False else readable(str(value))
 
 
 def question_text(question: Mapping[str, Any]) -> str:

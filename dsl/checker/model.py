@@ -1,6 +1,6 @@
 """What a set of rule files declares, once every name in it is known."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -304,6 +304,8 @@ class Rules:
     scenes: Index[Script] = field(default_factory=Index)
     # Formulas that must not roll. Whether they do is known once every function is checked.
     diceless: list[Expr] = field(default_factory=list)
+    # Set by the compiler: makes a formula of dice that were typed at the table.
+    read_dice: Callable[[str], Expr] = field(init=False, repr=False)
 
     @cached_property
     def common(self) -> list[Feature]:

@@ -14,7 +14,7 @@ from rulebridge.dsl.syntax.formulas import Expr, Name
 _NUMERIC = (f.Number, f.Dice, f.Pool, f.Sum, f.Arithmetic, f.Negative, f.Cap)
 _ROUNDERS = ("floor", "ceil", "round")
 # Where a name could be several things, the order in which they are tried.
-_AS_NUMBER = ("value", "builtin", "feature", "kinds", "symbol", "action")
+_AS_NUMBER = ("value", "builtin", "kinds", "feature", "symbol", "action")
 _AS_THING = ("feature", "kinds", "value", "builtin", "symbol", "action")
 _AS_WORD = ("symbol", "feature", "kinds", "value", "builtin", "action")
 

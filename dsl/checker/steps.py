@@ -26,6 +26,11 @@ def check_effect(line: s.Effect, scope: Scope, aims: list[m.Aim]) -> None:
     scope.formula(line.amount, dice=not values and not line.best_of and line.kind in ("add", "replace", "swap"))
     if isinstance(line.amount, Name) and isinstance(line.amount.meaning, m.Feature | m.Symbol) and not values:
         raise RuleError("wrong_kind", f"{line.amount.text} is not a number.", line.amount.span, "Use a value.")
+    if line.best_of:
+        constant = scope.find(scope.rules.values, line.best_of)
+        line.best_of.meaning = scope.slots.get(line.best_of.key) or (
+            constant if constant and constant.sort == "constant" else None
+        )
     scope.formula(line.swapped)
     if (
         line.swapped

@@ -6,7 +6,6 @@ from typing import Any
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
-from rulebridge.dsl.compiler.dice import rolled_aloud
 from rulebridge.dsl.compiler.names import this_roll
 from rulebridge.dsl.errors import Refused, RuleError, Undecided, listed
 from rulebridge.dsl.runtime import (
@@ -37,7 +36,7 @@ from rulebridge.dsl.syntax.names import spoken
 
 def value_of(frame: Frame, node: Expr) -> Any:
     """A sum with dice in it is shown whole, as one roll."""
-    return rolled_aloud(frame, node) if isinstance(node, f.Sum) and node.has_dice else node.evaluate(frame)
+    return rolling.aloud(frame, node) if isinstance(node, f.Sum) and node.has_dice else node.evaluate(frame)
 
 
 def _number(frame: Frame, node: Expr) -> things.Number:
@@ -86,8 +85,13 @@ def _let(line: s.Let, frame: Frame) -> None:
 def _assign(line: s.Assign, frame: Frame) -> None:
     new, place = _sealed(frame, line.value), line.place
     if isinstance(place, f.Belonging):
-        for owner in _whom(frame, place.owner):
-            _store(frame.turned_to(owner), place.thing, new, line)
+        for owner in as_list(place.owner.evaluate(frame)):
+            owner = frame.me.active.get(owner, owner) if isinstance(owner, m.Feature) else owner
+            inner = frame.turned_to(
+                owner.entity if isinstance(owner, Holding) else things.entity(owner, place.owner.span)
+            )
+            inner.holding = owner if isinstance(owner, Holding) else None
+            _store(inner, place.thing, new, line)
     else:
         _store(frame, place, new, line)
 
@@ -107,7 +111,7 @@ def _store(frame: Frame, place: Any, new: Any, line: s.Assign) -> None:
             frame.act.facts[key] = new
         case m.Slot("choice", key) if frame.holding and frame.holding.field in frame.holding.entity.fields:
             holding = frame.holding
-            choices = holding.data.get("choices", {}) | {key: things.store(new)}
+            choices = holding.choices | {key: things.store(new)}
             holding.data = holding.entity.fields[holding.field or ""] | {"choices": choices}
             world.put(holding.entity, holding.field or "", holding.data)
         case m.Slot("builtin", "side"):
@@ -278,6 +282,9 @@ def _require(line: s.Require, frame: Frame) -> None:
 
 
 def _stop(line: s.Stop, frame: Frame) -> None:
+    if line.word == "end turn":
+        frame.run.finished = frame.run.finished if frame.run.probing else frame.me
+        return
     raise Cancelled if line.word == "cancel" else Stopped
 
 

@@ -60,7 +60,7 @@ def compile_dice(node: f.Dice) -> Evaluator:
     def dice(frame: Frame) -> Any:
         tray = frame.tray
         if tray is None:
-            return rolled_aloud(frame, node)
+            return rolling.aloud(frame, node)
         if frame.swaps and show(node) in frame.swaps:
             return swapped(frame, show(node))
         if known:
@@ -78,14 +78,6 @@ def compile_dice(node: f.Dice) -> Evaluator:
         return value
 
     return dice
-
-
-def rolled_aloud(frame: Frame, node: Expr) -> Any:
-    """Dice among steps are shown as a roll of their own."""
-    roll = rolling.of_formula(frame.copy(), node, frame.holding.feature.name if frame.holding else node.span.text)
-    rolling.throw(roll)
-    frame.run.secrets += roll.secret
-    return roll.total
 
 
 def compile_pool(node: f.Pool, numeric: Numeric) -> Evaluator:

@@ -6,7 +6,7 @@ from typing import Any
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.compiler.dice import compile_dice, compile_pool
-from rulebridge.dsl.compiler.functions import compile_call
+from rulebridge.dsl.compiler.functions import compile_call, joined
 from rulebridge.dsl.compiler.names import Evaluator, compile_name
 from rulebridge.dsl.errors import Undecided
 from rulebridge.dsl.runtime import costs, distance, things, values
@@ -99,9 +99,7 @@ def _build(node: Expr) -> Evaluator:
         case f.Belonging():
             return _belonging(node)
         case f.ListOf(items):
-            return lambda frame: [each for item in items for each in things.as_list(item.evaluate(frame))][
-                : limits.LIST_LENGTH
-            ]
+            return lambda frame: joined(frame, node, *items)
         case f.Dice():
             return compile_dice(node)
         case f.Pool():

@@ -126,7 +126,7 @@ def _item(frame: Frame, _: Expr, items: Expr, place: Expr) -> Any:
     return found[at - 1] if at <= len(found) else None
 
 
-def _joined(frame: Frame, node: Expr, *lists: Expr) -> list[Any]:
+def joined(frame: Frame, node: Expr, *lists: Expr) -> list[Any]:
     found = [item for each in lists for item in _items(frame, each)]
     if len(found) > limits.LIST_LENGTH:
         raise RuleError("limit", f"A list may hold at most {limits.LIST_LENGTH:,} things.", node.span)
@@ -193,7 +193,7 @@ _BUILTINS: dict[str, Callable[..., Any]] = {
     "first": lambda frame, _, items: next(iter(_items(frame, items)), None),
     "last": lambda frame, _, items: next(reversed(_items(frame, items)), None),
     "item": _item,
-    "joined": _joined,
+    "joined": joined,
     "sorted": _sorted,
     "best": _repeated(max),
     "worst": _repeated(min),

@@ -61,7 +61,7 @@ def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:
 
 def _choice(frame: Frame, node: Name) -> Any:
     holding = frame.holding
-    choices = holding.data.get("choices", {}) if holding else {}
+    choices = holding.choices if holding else {}
     if node.key in choices:
         return opened(frame.run, load(frame.run.world, choices[node.key]))
     if node.key in frame.names:

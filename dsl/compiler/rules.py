@@ -1,16 +1,20 @@
 """Compiles every line of a checked set of rules."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.compiler.formulas import compile_formula, condition
 from rulebridge.dsl.compiler.steps import compile_block, opening
+from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formula_parser import parse_formula
 from rulebridge.dsl.syntax.formulas import Expr
 
 
 def compile_rules(rules: m.Rules) -> None:
+    rules.read_dice = lru_cache(256)(partial(_typed_dice, rules.rounding))
     lines = [line for pack in rules.packs for top in pack.lines for line in top.walk()]
     for line in lines:
         for formula in line.formulas():
@@ -28,6 +32,15 @@ def compile_rules(rules: m.Rules) -> None:
         amount = getattr(hook.line, "amount", None)
         if isinstance(amount, f.Number) or (isinstance(amount, f.Negative) and isinstance(amount.operand, f.Number)):
             hook.fixed = amount.evaluate(None)
+
+
+def _typed_dice(rounding: str, text: str) -> Expr:
+    tree = parse_formula(text)
+    for node in tree.walk():
+        if isinstance(node, f.Name | f.Call):
+            raise RuleError("bad_value", "Only dice and numbers can be typed here.", node.span, "Write 2d6+1.")
+    compile_formula(tree, rounding)
+    return tree
 
 
 def _all_of(node: Expr) -> Iterator[Expr]:

@@ -60,7 +60,7 @@ def end(run: Run, period: str) -> None:
     run.say(f"The {period} ends.")
     _edge(run, "end", period, order(world) if period == fight else world.everyone)
     if period == fight:
-        for field in ("order", "turn", "round"):
+        for field in ("order", "turn", "round", "repeating"):
             world.put(world.table, field, None)
         for each in world.everyone:
             world.put(each, "rank", None)
@@ -78,7 +78,7 @@ def next_turn(run: Run) -> None:
     # Whoever was removed during their own turn still marks the place in the order.
     ids = world.table.fields.get("order", [])
     later = [each for each in map(world.find, ids[ids.index(now) + 1 :] if now in ids else []) if each]
-    if not _begin_turn(run, later) and not (_repeats(run) and _begin_turn(run, order(world))):
+    if not _begin_turn(run, later) and not _go_round_again(run):
         _edge(run, "end", "round", order(world))
         _new_round(run)
 
@@ -175,6 +175,7 @@ def _new_round(run: Run) -> None:
     world = run.world
     world.put(world.table, "round", world.table.fields["round"] + 1)
     world.put(world.table, "turn", None)
+    world.put(world.table, "repeating", None)
     run.say(f"Round {world.table.fields['round']}.")
     _edge(run, "start", "round", order(world))
     moved = [each for each in order(world) if "next_rank" in each.fields]
@@ -195,17 +196,30 @@ def _new_round(run: Run) -> None:
     _begin_turn(run, order(world))
 
 
-def _repeats(run: Run) -> bool:
-    condition = run.rules.turns.repeating if run.rules.turns else None
-    return bool(condition) and any(
-        truth(condition.evaluate(run.frame(each)), condition.span)
-        for each in order(run.world)
-        if condition and each.in_play
-    )
+def _go_round_again(run: Run) -> bool:
+    if not (run.rules.turns and run.rules.turns.repeating):
+        return False
+    run.world.put(run.world.table, "repeating", True)
+    return _begin_turn(run, order(run.world))
+
+
+def _is_due(run: Run, entity: Entity) -> bool:
+    """Everyone in play has one turn a round, and more while the game's `repeating while` holds for them."""
+    condition = run.rules.turns.repeating if run.rules.turns and "repeating" in run.world.table.fields else None
+    return entity.in_play and (condition is None or truth(condition.evaluate(run.frame(entity)), condition.span))
+
+
+def pass_finished_turns(run: Run) -> None:
+    """Carry out `end turn`. One time round at most, so that a table of sleepers does not spin."""
+    for _ in order(run.world):
+        if run.finished is None or run.finished is not acting(run.world):
+            return
+        run.finished = None
+        next_turn(run)
 
 
 def _begin_turn(run: Run, candidates: list[Entity]) -> bool:
-    entity = next((each for each in candidates if each.in_play), None)
+    entity = next((each for each in candidates if _is_due(run, each)), None)
     if entity:
         run.world.put(run.world.table, "turn", entity.id)
         run.say(f"{entity.name}'s turn.")

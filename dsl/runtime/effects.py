@@ -9,7 +9,7 @@ from rulebridge.dsl.runtime import hooks, values
 from rulebridge.dsl.runtime.numbers import ROUNDERS, bounded
 from rulebridge.dsl.runtime.roll import Part, Scale
 from rulebridge.dsl.runtime.run import Frame, Skip
-from rulebridge.dsl.runtime.things import NO_WORDS, Number
+from rulebridge.dsl.runtime.things import NO_WORDS, Number, label
 from rulebridge.dsl.syntax.formulas import Dice
 from rulebridge.dsl.syntax.printer import show
 
@@ -86,19 +86,30 @@ def _unstacked(applied: list[Applied], skipped: list[Skip]) -> list[Applied]:
     """One line counts once however many reach you with it, and so does one `best of` group: the largest."""
     groups: dict[Any, list[Applied]] = {}
     for at, (hook, frame) in enumerate(applied):
-        key = hook.line.best_of.key if hook.line.best_of else hook if hook.reach else (at,)
+        group = hook.line.best_of
+        named = group and (group.key, label(group.evaluate(frame)) if group.meaning else "")
+        key = named or (hook if hook.reach else at)
         groups.setdefault(key, []).append((hook, frame))
     kept = []
-    for group in groups.values():
-        kept.append(best := max(group, key=_size) if group[1:] else group[0])
-        why = f"does not stack with {best[0].label}"
-        skipped += [Skip(each[0].label, why, each[1].me.hidden) for each in group if each is not best]
+    for rivals in groups.values():
+        kept.append(best := max(rivals, key=_size) if rivals[1:] else rivals[0])
+        why = f"does not stack with {title(*best)}"
+        skipped += [Skip(title(*each), why, each[1].me.hidden) for each in rivals if each is not best]
     return kept
 
 
 def _size(applied: Applied) -> Number:
     amount = applied[0].line.amount
     return 0 if amount is None or amount.has_dice else abs(amount_of(*applied).value)
+
+
+def title(hook: m.Hook, frame: Frame) -> str:
+    holding = frame.holding
+    return (
+        label(holding)
+        if holding and holding.feature.one_for_each and hook.label == holding.feature.name
+        else hook.label
+    )
 
 
 def amount_of(hook: m.Hook, frame: Frame) -> Part:
@@ -109,7 +120,7 @@ def amount_of(hook: m.Hook, frame: Frame) -> Part:
         value = values.number(frame, hook.line.amount) if hook.fixed is None else hook.fixed
     except RuleError as error:
         raise hooks.blamed(error, hook.label) from None
-    return Part(hook.label, value, hook.place, run.secrets != secrets)
+    return Part(title(hook, frame), value, hook.place, run.secrets != secrets)
 
 
 def scales(found: dict[str, list[Applied]]) -> list[Scale]:

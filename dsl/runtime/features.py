@@ -10,7 +10,7 @@ from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import events, hooks, resources, routines, values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Number, label, store
+from rulebridge.dsl.runtime.things import Number, distinguishing, label, store
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of
@@ -26,7 +26,13 @@ def choose_for(
     frame: Frame, feature: m.Feature, given: Mapping[str, Any], loose: Sequence[Any], span: Span
 ) -> dict[str, Any]:
     """The feature's choices, as they are stored. One that is held already keeps those that are not made anew."""
-    earlier = held(frame.me, feature) if not feature.one_for_each and not loose else []
+    earlier = [] if loose else held(frame.me, feature)
+    if feature.one_for_each:
+        which = given.get(feature.one_for_each, m.Symbol.of(" ".join(map(label, loose))))
+        earlier = [
+            each for each in held(frame.me, feature) if key_of(label(distinguishing(each))) == key_of(label(which))
+        ]
+        loose = () if earlier and feature.one_for_each not in given else loose
     kept = dict(earlier[0].data.get("choices", {})) if earlier else {}
     inner = frame.for_rule(Holding(feature, frame.me))
     # Each choice can read those before it.

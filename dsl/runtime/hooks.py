@@ -63,7 +63,7 @@ def aimed(aim: m.Aim, frame: Frame, holding: Holding | None, words: Words) -> bo
         ):
             return False
         if guard.chosen:
-            choices = holding.data.get("choices", {}) if holding else {}
+            choices = holding.choices if holding else {}
             chosen = (
                 load(frame.run.world, choices[guard.chosen])
                 if guard.chosen in choices

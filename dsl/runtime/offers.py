@@ -56,7 +56,8 @@ def exchange(occasions: list[Occasion]) -> None:
             passed.add(who)
             continue
         hook = offer.live.hook
-        offer.occasion.taken |= {(who, key) for key in (hook.key, *hook.rivals)}
+        repeatable = hook.limit and hook.limit.period.meaning == "action"
+        offer.occasion.taken |= {(who, key) for key in (*hook.rivals, *([] if repeatable else [hook.key]))}
         passed.clear()
         run.log.append(Line(*[f"{who.name} uses {hook.label}."] * 2))
         events.perform(offer.live, offer.frame, hook.key)

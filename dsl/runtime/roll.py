@@ -38,6 +38,16 @@ class Scale(NamedTuple):
     secret: bool
 
 
+class Working(NamedTuple):
+    """A quantity that went into a roll, and how rules changed it."""
+
+    name: str
+    total: Any
+    parts: list[Part]
+    skipped: list[Skip]
+    secret: bool
+
+
 class Roll:
     rule: RollRule | None = None
     # The plan.
@@ -62,6 +72,10 @@ class Roll:
     outcome: Symbol | None = None
     succeeded: bool | None = None
     settled = False
+    # Whether a rule has read or changed its single dice. Odds tell apart only what rules look at.
+    dice_read = False
+    dice_changed = False
+    workings: Sequence["Working"] = ()
 
     def __init__(self, name: str, frame: Frame, formula: Expr) -> None:
         self.name = name
@@ -79,4 +93,5 @@ class Roll:
 
     @property
     def natural(self) -> list[Any]:
+        self.dice_read = True
         return [die.value for group in self.natural_groups for die in group.standing]

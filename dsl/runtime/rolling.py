@@ -56,7 +56,18 @@ def of_formula(frame: Frame, formula: Expr, name: str) -> Roll:
     return roll
 
 
-def plan(roll: Roll) -> dict[str, list[effects.Applied]]:
+def aloud(frame: Frame, formula: Expr, name: str = "") -> Number:
+    """Dice among steps are shown as a roll of their own."""
+    roll = of_formula(
+        frame.copy(), formula, name or (frame.holding.feature.name if frame.holding else formula.span.text)
+    )
+    throw(roll)
+    frame.run.secrets += roll.secret
+    total: Number = roll.total
+    return total
+
+
+def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
     """Settle what will be rolled, with no dice drawn and nothing used up. Gives the effects that it took in."""
     frame, skipped = roll.frame, list[Skip]()
     declared = roll.formula
@@ -87,7 +98,7 @@ def plan(roll: Roll) -> dict[str, list[effects.Applied]]:
     return found
 
 
-def _swap(roll: Roll, base: Frame, swaps: dict[Any, effects.Applied], skipped: list[Skip]) -> list[effects.Applied]:
+def _swap(roll: Roll, base: Frame, swaps: "dict[Any, effects.Applied]", skipped: list[Skip]) -> "list[effects.Applied]":
     base.swaps, used = swaps, []
     for at, term in enumerate(roll.terms):
         assert isinstance(term, Term)
@@ -110,7 +121,11 @@ def _swap(roll: Roll, base: Frame, swaps: dict[Any, effects.Applied], skipped: l
 
 def _addition(hook: m.Hook, frame: Frame) -> Term | Part:
     amount = hook.line.amount
-    return Term(hook.label, hook.place, amount, frame, False) if amount.has_dice else effects.amount_of(hook, frame)
+    return (
+        Term(effects.title(hook, frame), hook.place, amount, frame, False)
+        if amount.has_dice
+        else effects.amount_of(hook, frame)
+    )
 
 
 def _die_effect(hook: m.Hook, frame: Frame) -> Step:
@@ -135,6 +150,8 @@ def throw(roll: Roll) -> None:
     run = roll.frame.run
     if run.probing:
         raise Probed
+    if run.before_throw:
+        run.before_throw(roll)
     first = _try(roll)
     roll.tries = [first]
     if roll.advantage and any(part.groups for part in first):
@@ -246,6 +263,7 @@ def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
 
 def _change_dice(roll: Roll, step: Step, frame: Frame) -> None:
     run, groups = frame.run, roll.natural_groups
+    roll.dice_changed = True
     fitting = [(group, die) for group in groups for die in group.standing if not step.tests or step.matches(die.value)]
     if step.just_one and fitting:
         faces = sorted({int(die.value) for _, die in fitting})

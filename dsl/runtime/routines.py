@@ -10,7 +10,7 @@ from rulebridge.dsl.runtime import costs, events, features, hooks, values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.run import Act, Cancelled, Frame, Stopped
-from rulebridge.dsl.runtime.things import Secret, Words, as_list, is_same, label, truth, words_of
+from rulebridge.dsl.runtime.things import Secret, TypedDice, Words, as_list, is_same, label, truth, words_of
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import spoken
 from rulebridge.dsl.syntax.source import Span
@@ -52,6 +52,9 @@ def invoke(
     title = variant.feature.name if variant.feature and variant.feature.pack is not m.BUILT_IN else routine.name
     with hooks.inside(frame, title, span or routine.span), events.facts(frame, given, variant.givens):
         fill(frame, variant.givens, frame.act.facts, loose, span)
+        for key, detail in frame.act.facts.items():
+            if isinstance(detail, TypedDice):
+                frame.act.facts[key] = values.as_number(frame, detail, routine.span)
         words = words_of(frame.roll).union(*(_words(frame.act.facts.get(key)) for key in (*variant.givens, *given)))
         if not _begin(frame, routine, variant, words, free):
             return None

@@ -77,6 +77,10 @@ class Run:
     probing = False
     # Whether an unknown distance is worth a question. A bare roll asks none.
     curious = False
+    # Odds look at each planned roll before its dice are drawn.
+    before_throw: "Callable[[Roll], None] | None" = None
+    # Who has said `end turn`.
+    finished: Entity | None = None
 
     def __init__(self, world: World, dice: Any, orders: Orders | None = None) -> None:
         self.world = world

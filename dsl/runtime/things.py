@@ -1,5 +1,6 @@
 """The things that a formula can give: how they are compared, written and stored."""
 
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.world import Entity, Holding, World
+from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Span
 
@@ -20,6 +22,13 @@ class Secret(NamedTuple):
     """A value that was worked out from a hidden number."""
 
     value: Any
+
+
+class TypedDice(NamedTuple):
+    """Dice that someone typed where a number goes, as in `damage=2d6`. They are rolled when the number is needed."""
+
+    name: str
+    formula: Expr
 
 
 def sealed(run: Run, value: Any, secrets_before: int) -> Any:
@@ -79,11 +88,18 @@ def wrong_kind(span: Span, wanted: str, hint: str = "") -> RuleError:
     return RuleError("wrong_kind", f"{span.text} is not {wanted}.", span, hint)
 
 
+def distinguishing(holding: Holding) -> Any:
+    """The choice that tells one holding of a `one for each` feature from the others."""
+    key = holding.feature.one_for_each
+    return load(holding.entity.world, holding.choices[key]) if key and key in holding.choices else None
+
+
 def words_of(thing: Any) -> frozenset[str]:
     """The words by which a selector or `is` knows a thing."""
     match thing:
         case Holding():
-            return thing.feature.words
+            own = distinguishing(thing)
+            return thing.feature.words if own is None else thing.feature.words | {key_of(label(own))}
         case m.Feature():
             return thing.words
         case Roll():
@@ -103,6 +119,12 @@ def is_same(left: Any, right: Any) -> bool:
         if left is None or right is None:
             return not (left or right)
         return any(is_same(one, other) for one in as_list(left) for other in as_list(right))
+    if isinstance(left, Holding) and isinstance(right, Holding) and left.feature.one_for_each:
+        return left.field == right.field
+    if isinstance(left, Holding) and isinstance(right, m.Symbol):
+        return right.key in words_of(left)
+    if isinstance(right, Holding) and isinstance(left, m.Symbol):
+        return left.key in words_of(right)
     left, right = _plain(left), _plain(right)
     if isinstance(left, Entity) and isinstance(right, m.Feature):
         return right in left.active
@@ -132,13 +154,28 @@ def label(thing: Any) -> str:
         case Roll():
             return label(thing.total)
         case Holding():
-            chosen = thing.data.get("choices", {}).get(thing.feature.one_for_each)
-            return thing.feature.name + ("" if chosen is None else f" ({label(load(thing.entity.world, chosen))})")
+            feature, own = thing.feature, distinguishing(thing)
+            # `weapon Weapon` says nothing that its choice does not.
+            return (
+                feature.name
+                if own is None
+                else label(own)
+                if feature.key in feature.kind.words
+                else f"{feature.name} ({label(own)})"
+            )
         case Secret():
             return label(thing.value)
         case int() | Fraction():
-            return str(tidy(thing))
+            return readable(str(tidy(thing)))
     return str(thing.name)
+
+
+def readable(number: str) -> str:
+    """Halves and the like as people write them: 2.5 for 5/2. Other text is left alone."""
+    top, _, bottom = number.partition("/")
+    if not (top.removeprefix("-").isdecimal() and bottom.isdecimal() and int(bottom)) or 1000 % int(bottom):
+        return number
+    return str(Decimal(top) / int(bottom))
 
 
 def to_json(thing: Any) -> Any:
@@ -147,14 +184,20 @@ def to_json(thing: Any) -> Any:
         return thing
     if isinstance(thing, list):
         return [to_json(each) for each in thing]
-    return int(thing) if isinstance(thing, int | Fraction) and thing.denominator == 1 else label(thing)
+    if isinstance(thing, int | Fraction):
+        return int(thing) if thing.denominator == 1 else str(thing)
+    return label(thing)
 
 
 def store(thing: Any) -> Any:
     """For the journal. `load` reads it back."""
+    if isinstance(thing, Holding) and thing.feature.one_for_each:
+        return {"holding": thing.field, "of": thing.entity.id, "word": label(thing)}
     match _plain(thing):
         case None:
             return []
+        case TypedDice():
+            return {"dice": thing.name}
         case Secret(value):
             return {"secret": store(value)}
         case list():
@@ -186,6 +229,10 @@ def load(world: World, data: Any) -> Any:
         return Secret(load(world, data["secret"]))
     if "list" in data:
         return [item for item in (load(world, each) for each in data["list"]) if item is not None]
+    if "dice" in data:
+        return TypedDice(data["dice"], world.rules.read_dice(data["dice"]))
+    if "holding" in data:
+        return next((each for each in world.entity(data["of"]).holdings if each.field == data["holding"]), None)
     if "entity" in data:
         return world.find(data["entity"])
     found: list[Any] = [world.feature(data)] if "feature" in data else []

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from rulebridge.dsl.runtime.dice import Die, Group
+from rulebridge.dsl.runtime.dice import Die, Group, Handful
 from rulebridge.dsl.runtime.gate import Entered
 from rulebridge.dsl.runtime.roll import Part, Roll
 from rulebridge.dsl.runtime.run import Skip
 from rulebridge.dsl.runtime.tape import Seen
-from rulebridge.dsl.runtime.things import to_json
+from rulebridge.dsl.runtime.things import readable, to_json
+from rulebridge.dsl.syntax.formulas import Dice
 
 Json = dict[str, Any]
 
@@ -27,6 +28,17 @@ def roll_json(roll: Roll) -> Json:
             {"total": to_json(sum(part.value for part in parts)), "kept": at == roll.kept, "dice": _dice_json(parts)}
             for at, parts in enumerate(roll.tries)
         ]
+    if roll.workings:
+        data["workings"] = [
+            {
+                "name": name,
+                "total": to_json(total),
+                "parts": list(map(part_json, parts)),
+                "skipped": skips_json(skipped),
+            }
+            | ({"secret": True} if secret else {})
+            for name, total, parts, skipped, secret in roll.workings
+        ]
     if roll.die_effects:
         data["dice_rules"] = list(dict.fromkeys(step.label for step in roll.die_effects))
     if roll.dc is not None:
@@ -43,9 +55,27 @@ def part_json(part: Part) -> Json:
     data: Json = {"label": part.label, "value": value if type(value) is int else to_json(value), "source": part.source}
     if part.groups:
         data["dice"] = _dice_json([part])
+        if (
+            part.term
+            and part.term.natural
+            and isinstance(part.term.formula, Dice)
+            and "(" in part.term.formula.span.text
+        ):
+            data["label"] = _notation(part.groups[-1].handful)
     if part.secret:
         data["secret"] = True
     return data
+
+
+def _notation(handful: Handful) -> str:
+    """Dice such as `(Pool)d10cs>=(Target)`, with their numbers filled in."""
+    steps = (
+        step.kind
+        + ("" if step.amount is None else str(step.amount))
+        + "".join(f"{sign}{to}" for sign, to in step.tests)
+        for step in handful.steps
+    )
+    return f"{handful.count}d{handful.sides if handful.lowest == 1 else 'F'}{''.join(steps)}"
 
 
 def skips_json(skips: Iterable[Skip]) -> list[Json]:
@@ -79,7 +109,7 @@ def roll_text(roll: Mapping[str, Any]) -> str:
     """Either view of a roll. What a view leaves out is left out here."""
     text = f"{roll['who']}: {roll['name']}" if roll["who"] else roll["name"]
     if roll["total"] is not None:
-        text += f" = {roll['total']}"
+        text += f" = {readable(str(roll['total']))}"
     if "succeeded" in roll:
         verdict = roll["outcome"] or ("success" if roll["succeeded"] else "failure")
         text += f", {verdict}" + (f" against {roll['dc']}" if "dc" in roll else "")
@@ -93,6 +123,11 @@ def roll_text(roll: Mapping[str, Any]) -> str:
         reasons = ", ".join(part_text(part) for part in roll["advantage_from"])
         tries = ", ".join(f"{each['total']} {_faces(each['dice'])}" for each in roll.get("tries", ()))
         lines.append(f"{word} ({reasons})" + (f": {tries}" if tries else ""))
+    for each in roll.get("workings", ()):
+        lines += [
+            f"{each['name']} {each['total']} ({', '.join(map(part_text, each['parts']))})",
+            *map(skip_text, each["skipped"]),
+        ]
     if "dice_rules" in roll:
         lines.append(f"dice by {', '.join(roll['dice_rules'])}")
     if any("entered" in die for part in roll["parts"] for die in part.get("dice", ())):
@@ -102,7 +137,7 @@ def roll_text(roll: Mapping[str, Any]) -> str:
 
 
 def part_text(part: Mapping[str, Any]) -> str:
-    label, value = part["label"], str(part["value"])
+    label, value = part["label"], readable(str(part["value"]))
     if "dice" in part:
         return f"{label} {_faces(part['dice'])} {value}"
     signed = value if value[0] == "-" else f"+{value}"

@@ -5,11 +5,11 @@ from typing import Any
 
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
-from rulebridge.dsl.runtime import effects, hooks
+from rulebridge.dsl.runtime import effects, hooks, rolling
 from rulebridge.dsl.runtime.numbers import bounded
-from rulebridge.dsl.runtime.roll import Part, Roll, Scale
+from rulebridge.dsl.runtime.roll import Part, Roll, Scale, Working
 from rulebridge.dsl.runtime.run import Frame, Skip
-from rulebridge.dsl.runtime.things import Number, Secret, load, opened, store, tidy, wrong_kind
+from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, load, opened, store, tidy, wrong_kind
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import written
@@ -32,6 +32,8 @@ def as_number(frame: Frame, thing: Any, span: Span) -> Number:
     if isinstance(thing, Roll) and thing.total is not None:
         frame.run.secrets += thing.secret
         return tidy(thing.total)
+    if isinstance(thing, TypedDice):
+        return number(frame, thing.formula) if frame.tray else rolling.aloud(frame, thing.formula, thing.name)
     if thing is None:
         raise Undecided("undecided", f"{span.text} is nothing yet.", span)
     raise wrong_kind(span, "a number", "Count a list with count(...).")
@@ -144,6 +146,7 @@ def _with_effects(
 ) -> Any:
     run, line = frame.run, variant.line
     notes = [] if skipped is None else skipped
+    secrets = run.secrets
     found = effects.gather(frame, value, notes)
     frame.swaps = effects.swaps(found["swap"], value, notes) if "swap" in found else None
     if "replace" in found:
@@ -165,8 +168,12 @@ def _with_effects(
         for kind, edge in (("at least", line.lowest), ("at most", line.highest)):
             scales += [Scale(kind, number(frame, edge), kind, line.span.place, False)] if edge else []
         total = bounded(effects.scaled(total, scales, run.rules.rounding, parts), span)
-    if variant.sort == "quantity" and found:
+    if variant.sort == "quantity" and (found or notes):
         effects.use_all(found)
+        roll = frame.roll
+        if roll and roll.total is None and all(each.name != value.name for each in roll.workings):
+            secret = run.secrets != secrets or frame.me.hidden
+            roll.workings = [*roll.workings, Working(value.name, total, parts, notes, secret)]
     return total
 
 
@@ -201,7 +208,7 @@ def peek(frame: Frame, value: m.Value) -> Any:
     frame.run.curious = False
     try:
         return read(frame, value, value.span)
-    except Undecided:
+    except RuleError:
         return None
     finally:
         frame.run.secrets, frame.run.curious = secrets, curious

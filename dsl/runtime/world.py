@@ -23,6 +23,12 @@ class Holding:
         self.active = True
 
     @property
+    def choices(self) -> dict[str, Any]:
+        data = self.entity.fields.get(self.field, self.data) if self.field else self.data
+        found: dict[str, Any] = data.get("choices", {})
+        return found
+
+    @property
     def stacks(self) -> int:
         data = self.entity.fields.get(self.field, self.data) if self.field else self.data
         return int(data.get("stacks", 1))

@@ -95,7 +95,7 @@ class Statement:
         found: list[Expr] = []
         names: tuple[str, ...] = self.__match_args__
         _gather([getattr(self, name) for name in names], found)
-        _gather([self.when, self.limit, self.costs], found)
+        _gather([self.when, self.limit, self.costs, self.best_of], found)
         return found
 
 

@@ -11,7 +11,7 @@ from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import features
 from rulebridge.dsl.runtime.numbers import whole
-from rulebridge.dsl.runtime.things import is_same, label, load
+from rulebridge.dsl.runtime.things import is_same, label
 from rulebridge.dsl.runtime.world import Entity, Holding, switch_field
 from rulebridge.dsl.syntax.names import written
 
@@ -103,11 +103,7 @@ def drop(context: Context) -> None:
         frame = run.frame(entity)
         warned, unmet = sheets.build_warnings(frame), sheets.all_unmet(frame)
         wanted = m.Symbol.of(" ".join(map(label, loose)))
-        held = [
-            each
-            for each in features.held(entity, feature)
-            if not loose or is_same(_chosen(each), wanted) or _chosen(each) == loose[0]
-        ]
+        held = [each for each in features.held(entity, feature) if not loose or is_same(each, wanted)]
         if not held:
             raise Refused(
                 "not_held",
@@ -119,10 +115,6 @@ def drop(context: Context) -> None:
         if not feature.is_status:
             _refuse_unmet(context, entity, unmet)
             warn_of_build(context, entity, warned)
-
-
-def _chosen(holding: Holding) -> Any:
-    return load(holding.entity.world, holding.data.get("choices", {}).get(holding.feature.one_for_each, []))
 
 
 def _drop_dormant(context: Context, whom: list[Entity]) -> bool:
