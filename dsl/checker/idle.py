@@ -1,0 +1,101 @@
+"""Warns of rules that can never apply."""
+
+from collections.abc import Iterable, Iterator
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.impossible import fixed_number, impossible
+from rulebridge.dsl.errors import RuleError, listed
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.printer import show
+from rulebridge.dsl.syntax.source import Span
+
+_RECHECK = "Look at each comparison, and at and and or."
+
+
+def idle_rules(rules: m.Rules) -> Iterator[RuleError]:
+    lines = [line for pack in rules.packs for top in pack.lines if not isinstance(top, s.Script) for line in top.walk()]
+    calls = [line.value if isinstance(line, s.Let) else line for line in lines]
+    emitted = {each.meaning[0] for each in calls if isinstance(each, s.Invoke) and each.word == "do"}
+    emitted |= {each.meaning for each in calls if isinstance(each, s.Deal)}
+    formulas = _formulas(rules)
+    for line in lines:
+        yield from _line(line)
+    for hook in rules.hooks:
+        yield from _hook(hook, emitted, formulas)
+    for feature in rules.features.all():
+        yield from _feature(feature)
+
+
+def _never(message: str, span: Span, hint: str) -> RuleError:
+    return RuleError("never_applies", message, span, hint, warning=True)
+
+
+def _line(line: s.Statement) -> Iterator[RuleError]:
+    for condition in (line.when, getattr(line, "condition", None)):
+        if condition and impossible([condition]):
+            yield _never("This condition can never be true.", condition.span, _RECHECK)
+    if line.limit and (count := fixed_number(line.limit.count)) is not None and count <= 0:
+        yield _never("This limit allows no use at all.", line.limit.count.span, "Allow at least one.")
+    for one, following in zip(line.body, line.body[1:], strict=False):
+        if isinstance(one, s.Stop | s.Return | s.Outcome) and not one.when and not isinstance(following, s.Note):
+            hint = "Give the line above a when, or move this one before it."
+            yield _never("This line is never reached.", following.span, hint)
+
+
+def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Named, list[f.Expr]]) -> Iterator[RuleError]:
+    line, targets = hook.line, [aim.target for aim in hook.aims]
+    if hook.conditions[1:] and impossible(hook.conditions) and not any(impossible([each]) for each in hook.conditions):
+        yield _never("This line's condition and those above it can never be true together.", line.span, _RECHECK)
+    silent = [
+        each
+        for each in targets
+        if isinstance(each, m.Routine) and each.sort in ("event", "procedure") and each.pack is not m.BUILT_IN
+    ]
+    if targets and silent == targets and emitted.isdisjoint(silent):
+        yield _never(f"No rule sets off {silent[0].name}.", line.span, "Add an emit or a do where it happens.")
+    if not isinstance(line, s.Effect) or not targets:
+        return
+    names = listed((each.name for each in targets), most=4)
+    if line.swapped and not _mentions(line.swapped, (each for target in targets for each in formulas[target])):
+        hint = "Name something in the formula, or write a bonus or a replace."
+        yield _never(f"There is no {line.swapped.span.text} in {names} to swap out.", line.swapped.span, hint)
+    for using in (each.using for each in line.selector.picks if each.using):
+        if not _mentions(using, (each for target in targets for each in formulas[target])):
+            yield _never(f"{using.text} is not used by {names}.", using.span, "Name a value in one of their formulas.")
+
+
+def _formulas(rules: m.Rules) -> dict[m.Named, list[f.Expr]]:
+    """Each formula that a roll or a value may have, replacements included."""
+    found: dict[m.Named, list[f.Expr]] = {each: [each.line.formula] for each in rules.rolls.all()}
+    found |= {each: [one.formula for one in each.variants if one.formula] for each in rules.values.all()}
+    for hook in rules.hooks:
+        if isinstance(hook.line, s.Effect) and hook.line.kind == "replace" and hook.line.amount:
+            for target in [aim.target for aim in hook.aims] or rules.rolls.all():
+                found[target].append(hook.line.amount)
+    return found
+
+
+def _mentions(wanted: f.Expr, formulas: Iterable[f.Expr]) -> bool:
+    pending, seen = list(formulas), set[m.Function]()
+    while pending:
+        for node in pending.pop().walk():
+            if isinstance(wanted, f.Name) and getattr(node, "meaning", None) is wanted.meaning:
+                return True
+            if isinstance(node, f.Dice) and show(node) == show(wanted):
+                return True
+            function = node.function.meaning if isinstance(node, f.Call) else None
+            if isinstance(function, m.Function) and function not in seen:
+                seen.add(function)
+                pending.append(function.line.formula)
+    return not isinstance(wanted, f.Name | f.Dice)
+
+
+def _feature(feature: m.Feature) -> Iterator[RuleError]:
+    needed = [each.condition for each in feature.requirements if each.when is None]
+    if needed[1:] and impossible(needed) and not any(impossible([each]) for each in needed):
+        yield _never(f"Nobody can meet all that {feature.name} requires.", needed[-1].span, _RECHECK)
+    for condition in needed:
+        wants = isinstance(condition, f.Has) and not condition.negated and condition.owner is None
+        if wants and (other := getattr(condition.children()[-1], "meaning", None)) in feature.excludes:
+            yield _never(f"{feature.name} both requires and excludes {other.name}.", condition.span, "Keep one.")

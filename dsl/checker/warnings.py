@@ -1,0 +1,32 @@
+"""What loads, but is probably not what its author meant."""
+
+from collections.abc import Callable, Iterator
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.checker.clashes import clashes
+from rulebridge.dsl.checker.idle import idle_rules
+from rulebridge.dsl.checker.linker import check
+from rulebridge.dsl.checker.unused import unused_names
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.lines import RuleFile
+from rulebridge.dsl.syntax.source import Source
+
+Wanted = Callable[[Source], bool]
+
+
+def warnings(rules: m.Rules, about: Wanted = lambda _: True) -> list[RuleError]:
+    """For rules that were checked without an error. `about` picks the files to warn of."""
+    found = {(each.span, each.message): each for each in _all(rules, about) if each.span and about(each.span.source)}
+    return sorted(found.values(), key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0))
+
+
+def diagnose(files: list[RuleFile], about: Wanted = lambda _: True) -> tuple[m.Rules, list[RuleError]]:
+    """Every error or, if there is none, every warning. A line that failed would make good names look unused."""
+    rules, errors = check(files)
+    return rules, errors or warnings(rules, about)
+
+
+def _all(rules: m.Rules, about: Wanted) -> Iterator[RuleError]:
+    yield from idle_rules(rules)
+    yield from unused_names(rules)
+    yield from clashes(rules, about)

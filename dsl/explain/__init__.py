@@ -1,0 +1,1 @@
+"""Reads checked rules back in plain English."""

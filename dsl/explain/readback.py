@@ -1,0 +1,67 @@
+"""Whole rules in plain English, and the rolls and values that they touch."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.explain.formulas import OTHER, Voice
+from rulebridge.dsl.explain.sentences import Teller
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.source import Source, Span
+
+
+@dataclass
+class Reading:
+    """One line as a sentence, with the sentences of its block."""
+
+    text: str
+    span: Span
+    inner: "list[Reading]" = field(default_factory=list)
+
+    def lines(self, indent: str = "") -> Iterator[str]:
+        yield indent + self.text
+        for each in self.inner:
+            yield from each.lines(indent + "    ")
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "line": self.span.line, "inner": [each.to_json() for each in self.inner]}
+
+
+def read_line(rules: m.Rules, line: s.Statement, voice: Voice | None = None) -> Reading:
+    voice = voice or Voice()
+    text = Teller(rules, voice).sentence(line)
+    inner = [
+        read_line(rules, each, OTHER if isinstance(line, s.As) else voice)
+        for each in line.body
+        if not isinstance(each, s.Broken)
+    ]
+    ending = ":" if inner else "" if text.rstrip("”").endswith((".", "!", "?")) else "."
+    return Reading(text[:1].upper() + text[1:] + ending, line.span, inner)
+
+
+def read_feature(rules: m.Rules, feature: m.Feature) -> list[Reading]:
+    """Its own lines, then those of each pack that extends it."""
+    lines = (owner.body if isinstance(owner, s.Group) else [owner] for _, owner in feature.lines)
+    return [read_line(rules, each) for group in lines for each in group]
+
+
+def read_source(rules: m.Rules, source: Source) -> list[Reading]:
+    """All of one file but its tests."""
+    lines = (line for pack in rules.packs for line in pack.lines if line.span.source is source)
+    return [read_line(rules, line) for line in lines if not isinstance(line, s.Script)]
+
+
+def touched(rules: m.Rules, lines: Iterable[s.Statement]) -> list[m.RollRule | m.Value]:
+    """Every roll and value that these lines change, wait for, forbid or make, rolls first."""
+    inside = [each for line in lines for each in line.walk()]
+    own = set(map(id, inside))
+    found = [aim.target for hook in rules.hooks if id(hook.line) in own for aim in hook.aims]
+    for line in inside:
+        made = line.value if isinstance(line, s.Let) else line
+        found.append(getattr(made, "meaning", None) if isinstance(made, s.Invoke | s.RollLine) else None)
+    for roll in rules.rolls.all():
+        standing = (*roll.outcomes, *(variant.line for _, variant in roll.stand_ins))
+        found += [roll] if own.intersection(map(id, standing)) else []
+    numbers = dict.fromkeys(each for each in found if isinstance(each, m.RollRule | m.Value))
+    return sorted(numbers, key=lambda each: (isinstance(each, m.Value), each.key))

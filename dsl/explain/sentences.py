@@ -1,0 +1,361 @@
+"""One line of a rule file as one sentence."""
+
+from dataclasses import dataclass
+
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import listed
+from rulebridge.dsl.explain.formulas import Voice
+from rulebridge.dsl.explain.selectors import Aiming, all_of, article, said
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.names import spoken
+
+_FLAGS = {
+    "placeholder": "only its name is here; its text is still to come",
+    "unofficial": "this is unofficial",
+    "out of play": "its holder gets no turn, and counts as nobody's ally or enemy",
+    "gm only": "only the GM may use this",
+    "off the sheet": "it is not listed on the sheet",
+}
+_RELATIONS = {
+    "excludes": "cannot be held with {}",
+    "overrides": "its replacements beat those of {}",
+    "grants": "comes with {}",
+}
+_FORBIDS = {
+    "forbid": "{you} cannot use {what}",
+    "forbid spending": "{you} cannot spend {what}",
+    "immune to": "{you} are immune to {what}",
+    "suppress": "switches off {what}",
+}
+_OPERATIONS = {
+    "activate": "make {} the active one",
+    "dismiss": "take {} away from the table",
+    "reorder": "from the next round, give {} a new place in the turn order",
+    "keep try": "keep the try whose total is {}",
+    "forget distances of": "forget every distance to {}",
+}
+_CHANGES = {"give": "give {} to {}", "drain": "take {} from {}"}
+_VALUES = {
+    **{"stat": "entered on the sheet", "toggle": "on or off, as the table judges", "memory": "remembered for later"},
+    **{"fact": "known for one action", "setting": "a table setting", "resource": "a resource"},
+}
+_ROUNDINGS = {"half up": "rounds to the nearest, halves up", "down": "rounds down", "up": "rounds up"}
+_CREDITS = {"author": "by {}", "title": "its title is {}", "about": "{}"}
+_EXPECTED = {
+    **{"error": "a refusal", "text": "the words", "public text": "players to read", "offer": "an offer of"},
+    **{"no text": "not to find the words", "no public text": "players not to read", "no offer": "no offer of"},
+    **{"question": "the question", "warning": "the warning", "skipped": "a skip of"},
+}
+
+
+@dataclass(frozen=True)
+class Teller:
+    rules: m.Rules
+    voice: Voice
+
+    @property
+    def aiming(self) -> Aiming:
+        return Aiming(self.rules, self.voice)
+
+    def sentence(self, line: s.Statement) -> str:
+        """The line with its clauses, without its block, its capital or its last mark."""
+        tellers = (self._heading, self._declaration, self._trait, self._rule, self._step, self._flow, self._test)
+        text = next(filter(None, (tell(line) for tell in tellers)), "")
+        parts = [text] if text else []
+        if line.when:
+            parts.append(f"{'if' if text else 'when'} {self.voice.clause(line.when)}")
+        if line.limit:
+            count = self.voice.amount(line.limit.count)
+            times = {"1": "once", "2": "twice"}.get(count, f"up to {count} times")
+            parts.append(f"{times} per {spoken(line.limit.period.text)}")
+        if line.costs:
+            prices = [f"{self.voice.amount(each.amount)} {spoken(each.currency.text)}" for each in line.costs]
+            parts.append(f"at a cost of {listed(prices, 'and')}")
+        if line.best_of:
+            parts.append(f"counting only the best {spoken(line.best_of.text)} bonus")
+        if line.then_ends:
+            parts.append("which uses this up")
+        return ", ".join(parts)
+
+    def _heading(self, line: s.Statement) -> str | None:
+        match line:
+            case s.PackLine(word, name, version):
+                return f"this is the {word} {name.text}" + (f", version {version}" if version else "")
+            case s.Needs(name, version):
+                return f"it needs {name.text} {version or ''}".rstrip()
+            case s.Suggests(name):
+                return f"its demo plays with {name.text}"
+            case s.Credit(word, text):
+                return _CREDITS.get(word, "its licence is {}").format(text)
+            case s.Rounding(words):
+                return f"division {_ROUNDINGS.get(said(words).lower(), 'is exact')}"
+            case s.Spans(names):
+                return f"from shortest to longest, time is counted by {all_of(names)}"
+            case s.Turns(period, keys, repeating):
+                order = ", then ".join(map(self.voice.thing, keys))
+                again = f"; a round goes on while, for anyone, {self.voice.clause(repeating)}" if repeating else ""
+                return f"in each {spoken(period.text)}, turns go from the highest {order}{again}"
+            case s.Measure(word, formula):
+                what = "net Advantage" if word == "advantage" else "the distance between two tokens"
+                return f"{what} is {self.voice.thing(formula)}"
+            case s.OpenRolls(selector):
+                return f"options are offered on {self.aiming.numbers(selector)} even outside an action"
+        return None
+
+    def _declaration(self, line: s.Statement) -> str | None:
+        match line:
+            case s.Kind(words, one_active):
+                return f"{article(said(words))} is a kind of feature" + (
+                    ", with one active at a time" if one_active else ""
+                )
+            case s.Symbols(names):
+                return f"rules may use the {'words' if names[1:] else 'word'} {all_of(names)}"
+            case s.ValueLine():
+                return self._value(line)
+            case s.RollLine(words, tags, formula):
+                tagged = f"; it counts as {all_of(tags)}" if tags else ""
+                return f"the {said(words)} roll is {self.voice.thing(formula)}{tagged}"
+            case s.Outcomes(selector):
+                return f"for {self.aiming.numbers(selector)}, the first of these that fits is the outcome"
+            case s.Outcome(word, name):
+                return f"it {'succeeds' if word == 'succeed as' else 'fails'} as “{spoken(name.text)}”"
+            case s.Function(name, parameters, formula):
+                taken = ", ".join(spoken(each.text) for each in parameters or [])
+                return f"the function {spoken(name.text)}({taken}) is {self.voice.thing(formula)}"
+            case s.RoutineLine(word, words, parameters):
+                opening = {"action": f"{self.voice.you} can take the action", "cost": "to pay an amount of"}
+                details = f", with its {all_of(parameters)}" if parameters else ""
+                return f"{opening.get(word, f'there is the {word}')} “{said(words)}”{details}"
+            case s.FeatureLine(extends, words):
+                feature = line.meaning
+                if feature and feature.kind.key == "sort":
+                    return f"for every {'NPC' if feature.key == 'npc' else feature.name}"
+                title = f"{feature.kind.name} “{feature.name}”" if feature else said(words)
+                common = " (for everyone)" if feature and feature.kind.key == "rule" else ""
+                return f"added to the {title}" if extends else title + common
+        return None
+
+    def _value(self, line: s.ValueLine) -> str:
+        tell = self.voice.thing
+        worth = tell(line.formula) if line.formula else ""
+        # Quotes keep a small first letter from becoming the sentence's capital.
+        names = all_of(line.names) if line.names[1:] or not line.names[0].text[0].islower() else f"“{said(line.names)}”"
+        parts = [f"{names} {'are each' if line.names[1:] else 'is'} {_VALUES.get(line.word, worth)}"]
+        if worth and line.word in _VALUES:
+            parts.append(f"{worth} unless set")
+        for words, formula in (("at least", line.lowest), ("at most", line.highest), ("starting at", line.starts)):
+            parts += [f"{words} {tell(formula)}"] if formula else []
+        parts += ["with a maximum that is entered"] if line.max_entered else []
+        parts += [self._choices(line.choices)] if line.choices else []
+        parts += [f"reset each {spoken(line.resets.text)}"] if line.resets else []
+        parts += [f"counted as {all_of(line.tags)}"] if line.tags else []
+        parts += [f"used in place of {self.aiming.numbers(line.in_place_of)}"] if line.in_place_of else []
+        parts += ["not listed on the sheet"] if line.off_sheet else []
+        return ", ".join(parts)
+
+    def _trait(self, line: s.Statement) -> str | None:
+        voice = self.voice
+        match line:
+            case s.Note(text):
+                return f"note: {text}"
+            case s.Flag(word):
+                return _FLAGS[word]
+            case s.Require(condition, message):
+                return f"requires that {voice.clause(condition)}" + (
+                    f" (or else: {voice.message(message)})" if message else ""
+                )
+            case s.Relation(word, names):
+                return _RELATIONS[word].format(all_of(names, "or" if word == "excludes" else "and"))
+            case s.Stacks(most):
+                return f"can be held up to {voice.amount(most)} times over"
+            case s.OneForEach(name):
+                return f"can be held once for each different {spoken(name.text)}"
+            case s.Lasts(duration):
+                return f"lasts {self._duration(duration)}"
+            case s.Given(name, choices, default):
+                among = f", {self._choices(choices)}" if choices else ""
+                return f"choose the {spoken(name.text)}{among}" + (
+                    f" (by default {voice.thing(default)})" if default else ""
+                )
+            case s.Warn(message):
+                return f"warn {voice.message(message)}"
+        return None
+
+    def _rule(self, line: s.Statement) -> str | None:
+        voice, aiming = self.voice, self.aiming
+        match line:
+            case s.Effect():
+                return self._effect(line)
+            case s.Forbid(word, selector):
+                return _FORBIDS[word].format(you=voice.you, what=aiming.plain(selector))
+            case s.CostChange(waives, amount, currency, selector):
+                price = f"{voice.amount(amount)} {'less' if waives else 'more'}" if amount else "no"
+                return f"{voice.you} pay {price} {spoken(currency.text)} for {aiming.plain(selector)}"
+            case s.Handler(moment, selector):
+                return aiming.moments(moment, selector)
+            case s.Option(name, moment, selector):
+                return f"{aiming.moments(moment, selector)}, {voice.you} may use “{spoken(name.text)}”"
+            case s.RivalOption(name, rival):
+                return f"wherever “{spoken(rival.text)}” is offered, {voice.you} may use “{spoken(name.text)}” instead"
+            case s.Reach(crowds, within):
+                near = f" within {voice.amount(within)}" if within else ""
+                return f"for {voice.things(list(crowds))}{near}"
+        return None
+
+    def _effect(self, line: s.Effect) -> str:
+        what, voice = self.aiming.numbers(line.selector), self.voice
+        amount = voice.thing(line.amount) if line.amount else ""
+        faces = listed(
+            voice.amount(face) + {"=": "", "<=": " or less", ">=": " or more"}[sign] for sign, face in line.faces
+        )
+        dice = f"{'one' if line.just_one else 'each'} die that shows {faces or 'its highest face'}"
+        match line.kind:
+            case "add" if isinstance(line.amount, f.Negative):
+                return f"subtract {voice.thing(line.amount.operand)} from {what}"
+            case "add":
+                return f"add {amount} to {what}"
+            case "multiply":
+                return f"halve {what}" if amount == "0.5" else f"multiply {what} by {amount}"
+            case "at most" | "at least":
+                return f"{what} can be no {'more' if line.kind == 'at most' else 'less'} than {amount}"
+            case "advantage" | "disadvantage":
+                count = "" if amount == "1" or not line.amount else f"{voice.amount(line.amount)} stacks of "
+                return f"{count}{line.kind.capitalize()} on {what}"
+            case "swap" if line.swapped:
+                return f"use {amount} instead of {voice.thing(line.swapped)} in {what}"
+            case "replace":
+                return f"for {what}, use {amount} instead of the usual formula"
+            case "reroll":
+                return f"on {what}, reroll {dice}, once"
+            case "explode":
+                return f"on {what}, {dice} explodes: roll one more and add it"
+        return f"on {what}, {dice} counts as {amount}"
+
+    def _step(self, line: s.Statement) -> str | None:
+        voice = self.voice
+        match line:
+            case s.Let(name, s.Statement() as producer):
+                return f"{self._step(producer)}, and call the result “{spoken(name.text)}”"
+            case s.Let(name, f.Expr() as value):
+                return f"let “{spoken(name.text)}” be {voice.thing(value)}"
+            case s.Assign(place, value):
+                return f"set {voice.thing(place)} to {voice.thing(value)}"
+            case s.Change(word, amount, resource, whom):
+                what = f"{voice.amount(amount)} {spoken(resource.text)}"
+                return _CHANGES[word].format(what, voice.whom(whom)) if whom else f"{word} {what}"
+            case s.Refill(names):
+                return f"refill {all_of(names)}"
+            case s.Apply(count, feature, whom, bindings, duration):
+                what = self._stacks(count, feature) + self._bindings(bindings)
+                lasting = f" {self._duration(duration)}" if duration else ""
+                return (f"give {what} to {voice.whom(whom)}" if whom else f"gain {what}") + lasting
+            case s.Remove(count, feature, whom):
+                what = self._stacks(count, feature)
+                return f"remove {what} from {voice.whom(whom)}" if whom else f"lose {what}"
+            case s.Deal(amount, action, whom, bindings):
+                return (
+                    f"deal {voice.amount(amount)} {spoken(action.text)} to {voice.whom(whom)}{self._bindings(bindings)}"
+                )
+            case s.Operate(word, subject):
+                return _OPERATIONS[word].format(voice.whom(subject))
+            case s.Delay(whom, places):
+                return f"from the next round, move {voice.whom(whom)} later in the turn order by {voice.thing(places)}"
+            case s.Settle(rolls):
+                return f"offer every option on {voice.things(rolls)}, until all pass"
+            case s.Judge(roll, against):
+                return f"judge {voice.thing(roll)} against {voice.thing(against)}"
+            case s.Ask():
+                return self._ask(line)
+            case s.Say(word, message):
+                return f"{word} {voice.message(message)}"
+            case s.Invoke():
+                return self._invoke(line)
+            case s.Create(sort, name, bindings):
+                what = "an NPC" if sort.key == "npc" else article(sort.text)
+                return f"create {what} called {voice.message(name)}{self._bindings(bindings)}"
+        return None
+
+    def _flow(self, line: s.Statement) -> str | None:
+        voice = self.voice
+        match line:
+            case s.If(condition):
+                return f"if {voice.clause(condition)}"
+            case s.Else(_, condition):
+                return f"otherwise, if {voice.clause(condition)}" if condition else "otherwise"
+            case s.For(name, items, highest):
+                among = (
+                    f"from {voice.thing(items)} to {voice.thing(highest)}" if highest else f"among {voice.thing(items)}"
+                )
+                return f"for each “{spoken(name.text)}” {among}"
+            case s.As(whom):
+                return f"acting as {voice.whom(whom)}"
+            case s.Tiers(total, or_lower):
+                return f"take {'any' if or_lower else 'the highest'} tier that {voice.thing(total)} reaches"
+            case s.Tier(least):
+                return f"at {voice.amount(least)} or more"
+            case s.Stop(word):
+                return "cancel what was about to happen" if word == "cancel" else "stop here"
+            case s.Return(value):
+                return f"stop here, with the result {voice.thing(value)}"
+        return None
+
+    def _test(self, line: s.Statement) -> str | None:
+        match line:
+            case s.Script(word, name):
+                return f"{word} “{name.text}”"
+            case s.CommandLine(text):
+                return f"run “{text}”"
+            case s.Expect(condition):
+                return f"expect that {self.voice.clause(condition)}"
+            case s.ExpectThat(word, name):
+                return f"expect {_EXPECTED[word.removeprefix('expect ')]} “{name.text}”" if name else word
+            case s.StartFrom(name):
+                return f"start from the scene “{name.text}”"
+        return None
+
+    def _ask(self, line: s.Ask) -> str:
+        voice, name = self.voice, f"“{spoken(line.name.text)}”"
+        prompt = f" ({voice.message(line.prompt)})" if line.prompt else ""
+        who = f"have {voice.whom(line.whom)} " if line.whom else ""
+        if not line.choices:
+            return f"{who}answer yes or no for {name}{prompt}"
+        most = f"up to {voice.amount(line.most)} for " if line.most else ""
+        return f"{who}choose {most}{name}, {self._choices(line.choices)}{prompt}"
+
+    def _invoke(self, line: s.Invoke) -> str:
+        voice = self.voice
+        routine = line.meaning[0] if line.word == "do" and line.meaning else None
+        text = f"roll {said(line.words)}" if line.word == "roll" else f"do “{said(line.words)}”"
+        if routine and routine.sort == "event":
+            text = f"set off the event “{said(line.words)}”"
+        for words, part in (("as", line.actor), ("at", line.at), ("about", line.about), ("against", line.against)):
+            text += f" {words} {voice.whom(part)}" if part else ""
+        text += self._bindings(line.bindings)
+        return (
+            text + (", without paying its cost" if line.free else "") + (", leaving it open" if line.left_open else "")
+        )
+
+    def _stacks(self, count: f.Expr | None, feature: f.Expr) -> str:
+        name = self.voice.thing(feature)
+        amount = self.voice.amount(count) if count else None
+        return f"{amount} {'stack' if amount == '1' else 'stacks'} of {name}" if amount else name
+
+    def _bindings(self, bindings: s.Bindings | None) -> str:
+        pairs = [f"{spoken(name.text)}: {self.voice.thing(value)}" for name, value in bindings or []]
+        return f" ({'; '.join(pairs)})" if pairs else ""
+
+    def _choices(self, choices: s.Choices) -> str:
+        if choices.highest:
+            return f"from {self.voice.thing(choices.items)} to {self.voice.thing(choices.highest)}"
+        if isinstance(choices.items, f.ListOf):
+            return f"one of {self.voice.things(choices.items.items, 'or')}"
+        return f"from {self.voice.thing(choices.items)}"
+
+    def _duration(self, duration: s.Duration) -> str:
+        words = said(duration.words)
+        return (
+            f"for {self.voice.amount(duration.count)} {words}"
+            if duration.count
+            else f"until the {duration.edge} of {words}"
+        )
