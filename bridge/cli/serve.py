@@ -1,16 +1,26 @@
 import asyncio
-import contextlib
-from collections.abc import Sequence
+import logging
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from logging.handlers import QueueHandler
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 
 import click
 
 from rulebridge.bridge.cli import _options
-from rulebridge.bridge.server.bridge import Bridge
+from rulebridge.bridge.server import addresses, limits
+from rulebridge.bridge.server.addresses import Address
+from rulebridge.bridge.server.bridge import serving
+from rulebridge.bridge.server.tokens import link
 from rulebridge.bridge.table.hosting import HostedTable
-from rulebridge.dsl.errors import RuleError
 
 PORT = 8765
+_FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+_LOG = logging.getLogger("rulebridge")
 
 
 @click.command()
@@ -19,20 +29,81 @@ PORT = 8765
 @click.option("--demo", is_flag=True, help="Fill a new table with a ready party and monsters.")
 @_options.system
 @_options.rules
-def command(folder: Path | None, port: int, demo: bool, system: str | None, rule_files: Sequence[Path]) -> None:
+@click.option(
+    "--host", default=addresses.LOOPBACK, show_default=True, metavar="ADDRESS", help="0.0.0.0 lets other computers in."
+)
+@click.option("--tls-cert", type=_FILE, help="A certificate chain in PEM form: serve https and wss.")
+@click.option("--tls-key", type=_FILE, help="Its private key, if that is in a file of its own.")
+@click.option("--url", metavar="URL", help="What players' links begin with, such as https://table.example.org:8765.")
+def command(
+    folder: Path | None,
+    port: int,
+    demo: bool,
+    system: str | None,
+    rule_files: Sequence[Path],
+    host: str,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    url: str | None,
+) -> None:
     """Serve the table in DIR, which is made if it is absent."""
+    if tls_key and not tls_cert:
+        raise click.UsageError("--tls-key needs --tls-cert.")
+    tls = addresses.read_certificate(tls_cert, tls_key) if tls_cert else None
+    address = Address(addresses.read_host(host), port, tls, addresses.read_url(url) if url else None)
+    _allow_connections()
+    # A command hands the interpreter over a dozen times, and each time waits this long behind slow work.
+    sys.setswitchinterval(0.001)
     table = HostedTable(folder or Path("demo-table" if demo else "table"), system, rule_files, demo)
-    with contextlib.closing(table), contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_serve(Bridge(table, click.echo), port))
+    with closing(table), _logging_aside(), suppress(KeyboardInterrupt):
+        asyncio.run(_serve(table, address))
 
 
-async def _serve(bridge: Bridge, port: int) -> None:
+async def _serve(table: HostedTable, address: Address) -> None:
+    stop = asyncio.Event()
+    # Windows has no such handlers, and only Ctrl+C.
+    with suppress(NotImplementedError):
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    async with serving(table, address, _LOG.info) as bridge:
+        address = bridge.roster.address
+        if not address.is_loopback and not address.tls:
+            click.echo("Warning: without --tls-cert, anyone on the network in between can read the tokens.")
+        if address.is_remote:
+            click.echo(f"Players connect to {address.for_players}. Give each a link with: rulebridge token issue NAME")
+        click.echo(f"Your own rules go in {table.folder.rules_folder}. Stop with Ctrl+C.")
+        click.echo(f"GM link: {link(address.for_gm, bridge.roster.tokens.gm)}")
+        await stop.wait()
+
+
+@contextmanager
+def _logging_aside() -> Iterator[None]:
+    """A terminal stops taking text while some of it is selected. Only this thread waits for that, not the table."""
+    lines: SimpleQueue[logging.LogRecord | None] = SimpleQueue()
+
+    def write() -> None:
+        while line := lines.get():
+            with suppress(OSError):
+                click.echo(line.getMessage(), err=line.levelno > logging.INFO)
+
+    writer, handler = Thread(target=write, daemon=True), QueueHandler(lines)
+    writer.start()
+    _LOG.setLevel(logging.INFO)
+    logging.root.addHandler(handler)
     try:
-        async with bridge.listening(port=port) as port:
-            click.echo(f"Your own rules go in {bridge.table.folder.rules_folder}. Stop with Ctrl+C.")
-            click.echo(f"GM link: http://127.0.0.1:{port}/#token={bridge.tokens.gm}")
-            await asyncio.Future()
-    except OSError as error:
-        raise RuleError(
-            "port", f"Port {port} cannot be used: {error.strerror}.", hint="Choose another with --port."
-        ) from None
+        yield
+    finally:
+        logging.root.removeHandler(handler)
+        lines.put(None)
+        writer.join(limits.CLOSE_SECONDS)
+
+
+def _allow_connections() -> None:
+    """macOS starts a program with room for 256 open files."""
+    if sys.platform != "win32":
+        import resource
+
+        wanted = 2 * (limits.CONNECTIONS + limits.STRANGERS)
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= now < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, most) if most > 0 else wanted, most))

@@ -1,193 +1,203 @@
-"""Serves one table. All that touches the table runs on one worker thread, off the event loop."""
+"""Serves one table: greets connections, follows the table's files, and shuts down without losing anything."""
 
 import asyncio
-import json
+import logging
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
 
-from pydantic import ValidationError
-from websockets.asyncio.server import ServerConnection, broadcast, serve
+from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
-from rulebridge.bridge.server import files, protocol
+from rulebridge.bridge.server import files, limits, protocol
+from rulebridge.bridge.server.addresses import Address
+from rulebridge.bridge.server.clients import Client, Frame, turn_away
+from rulebridge.bridge.server.conversation import Conversation
+from rulebridge.bridge.server.events import Events
+from rulebridge.bridge.server.pacing import SlowWork
+from rulebridge.bridge.server.roster import Roster
+from rulebridge.bridge.server.sockets import Socket
 from rulebridge.bridge.server.tokens import Tokens
-from rulebridge.bridge.table import queries
+from rulebridge.bridge.server.worker import Worker
+from rulebridge.bridge.table import journal
+from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.hosting import HostedTable
-from rulebridge.bridge.table.journal import Entry
-from rulebridge.bridge.table.requests import Request
-from rulebridge.bridge.table.views import player_view, view
 from rulebridge.dsl.errors import RuleError
 
-T = TypeVar("T")
-HELLO_SECONDS = 5
-HEARTBEAT_SECONDS = 20
-RELOAD_SECONDS = 0.3
-UNSENT_BYTES = 2**20
+WATCH_SECONDS = 0.15
+# Anyone who can reach the port could fill the GM's window with tracebacks of failed handshakes.
+_SILENT = logging.Logger("websockets", logging.CRITICAL)
 
 
-@dataclass(eq=False)
-class Client:
-    socket: ServerConnection
-    player: str | None
-    name: str | None
-
-    def send(self, frame: dict[str, Any]) -> None:
-        """Never waits, so a stalled client delays nobody. One that falls too far behind is cut off."""
-        if self.socket.transport.get_write_buffer_size() > UNSENT_BYTES:
-            self.socket.transport.abort()
-        else:
-            broadcast([self.socket], json.dumps(frame))
-
-    def tell(self, entry: Entry, **extra: Any) -> None:
-        seen = view(entry.record, None) if self.player is None else player_view(entry.record, self.player)
-        if seen:
-            self.send({"type": "event", **seen, "kind": entry.kind, "time": entry.time, **extra})
+@asynccontextmanager
+async def serving(table: HostedTable, address: Address, report: Callable[[str], None]) -> AsyncIterator["Bridge"]:
+    """`report` tells the GM at the terminal, and must not block."""
+    bridge = Bridge(table, address, report)
+    with closing(bridge.worker), closing(bridge.slow):
+        server = await bridge.listen()
+        chores = [asyncio.create_task(each) for each in (bridge.beat(), bridge.watch(), bridge.check_journal())]
+        try:
+            yield bridge
+        finally:
+            for each in chores:
+                each.cancel()
+            await bridge.stop(server)
 
 
 class Bridge:
-    def __init__(self, table: HostedTable, report: Callable[[str], None] = lambda _: None) -> None:
-        self.table = table
-        self.report = report
-        self.tokens = Tokens(table.folder.path)
-        self.clients: set[Client] = set()
-        self._worker = ThreadPoolExecutor(1)
+    def __init__(self, table: HostedTable, address: Address, report: Callable[[str], None]) -> None:
+        self.table, self.report = table, report
+        self.roster = Roster(Tokens(table.folder.path), address, report)
+        self.events = Events(table.journal.seq)
+        self.worker = Worker(table, self._publish)
+        self.slow = SlowWork()
+        self._strangers: dict[Socket, int] = {}
+        self._reloads = table.reloads
+        # The frame that tells of broken rule files, while they are broken.
+        self._broken_rules: Frame | None = None
 
-    @asynccontextmanager
-    async def listening(self, host: str = "127.0.0.1", port: int = 0) -> AsyncIterator[int]:
-        """Gives the port."""
-        listed = files.listed_files()
-        async with serve(
-            self._connect,
-            host,
-            port,
-            process_request=lambda _, request: files.respond(request, listed),
-            compression=None,
-        ) as server:
-            chores = [asyncio.create_task(each) for each in (self._beat(), self._watch())]
-            try:
-                yield next(iter(server.sockets)).getsockname()[1]
-            finally:
-                for each in chores:
-                    each.cancel()
-
-    async def at_table(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
-
-    async def _connect(self, socket: ServerConnection) -> None:
-        client = None
+    async def listen(self) -> Server:
+        listed, address = files.listed_files(), self.roster.address
         try:
-            client = await self._greet(socket)
-            async for data in socket if client else _nothing():
-                await self._receive(client, data)
-        except ConnectionClosed:
-            pass
-        finally:
-            self.clients.discard(client)
-
-    async def _greet(self, socket: ServerConnection) -> Client | None:
-        try:
-            hello = protocol.Hello.model_validate_json(await asyncio.wait_for(socket.recv(), HELLO_SECONDS))
-        except (TimeoutError, ValidationError):
-            return await _turn_away(socket, "no_hello", "The first frame must be a hello with the token.")
-        good, player = self.tokens.holder(hello.token)
-        if not good:
-            return await _turn_away(socket, "bad_token", "This token does not open this table.")
-        if hello.protocol != protocol.VERSION:
-            return await _turn_away(socket, "bad_protocol", f"This bridge speaks protocol {protocol.VERSION}.")
-        client, journal, game = Client(socket, player, hello.client), self.table.journal, self.table.rules.game
-        role = "gm" if player is None else "player"
-        client.send(
-            {
-                "type": "welcome",
-                "protocol": protocol.VERSION,
-                "role": role,
-                "player": player,
-                "seq": journal.seq,
-                "system": game and game.name,
-            }
-        )
-        at = journal.seq if hello.since is None else hello.since
-        while at < journal.seq:
-            for entry in await self.at_table(lambda at=at: list(journal.since(at, 100))):
-                client.tell(entry, replayed=True)
-                at = entry.seq
-        self.clients.add(client)
-        if self.table.rules_error and player is None:
-            client.send(self._rules_frame(None))
-        return client
-
-    async def _receive(self, client: Client, data: str | bytes) -> None:
-        try:
-            frame = protocol.INCOMING.validate_json(data)
-        except ValidationError as error:
-            first = error.errors()[0]
-            client.send(
-                {
-                    "type": "error",
-                    "error": {"code": "bad_frame", "message": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"},
-                }
+            server = await serve(
+                self._connect,
+                address.host,
+                address.port,
+                ssl=address.tls,
+                create_connection=cast(type[Socket], partial(Socket, self._strangers)),
+                process_request=lambda _, request: files.respond(request, listed),
+                compression=None,
+                server_header=None,
+                logger=_SILENT,
+                backlog=limits.CONNECTIONS,
+                open_timeout=limits.HELLO_SECONDS,
+                close_timeout=limits.CLOSE_SECONDS,
+                max_size=limits.FRAME_BYTES,
+                max_queue=4,
             )
-            return
-        if isinstance(frame, protocol.Hello):
-            return
-        player = client.player or frame.player
-        if isinstance(frame, protocol.Query):
-            try:
-                answer = {
-                    "ok": True,
-                    "data": await self.at_table(lambda: queries.answer(self.table, frame.name, frame.args, player)),
-                }
-            except RuleError as error:
-                answer = {"ok": False, "error": error.to_json()}
-            client.send({"type": "data", "id": frame.id, **answer})
-            return
-        request = Request(
-            frame.text, player, frame.id, json.dumps([client.player, player]), frame.visibility, frame.positions
-        )
-        reply = await self.at_table(lambda: self.table.submit(request))
-        record = await asyncio.to_thread(reply.later) if reply.later else reply.record
-        client.send(
-            {"type": "result", "id": frame.id, **view(record, player), **({"repeat": True} if reply.repeat else {})}
-        )
-        for entry in reply.entries:
-            for each in self.clients:
-                each.tell(entry, **({"id": frame.id} if each is client else {}))
+        except (OSError, UnicodeError) as error:
+            raise address.refusal(error) from None
+        self.roster.address = address = replace(address, port=next(iter(server.sockets)).getsockname()[1])
+        # On a full disk the table can still be read; only `rulebridge token` would print an old address.
+        with suppress(RuleError):
+            self.roster.tokens.note_address(address.for_players)
+        return server
 
-    async def _beat(self) -> None:
+    async def stop(self, server: Server) -> None:
+        server.close(close_connections=False)
+        for socket in list(self._strangers):
+            socket.abort()
+        for client in self.roster.clients:
+            client.dismissed = True
+        await asyncio.gather(*(each.socket.finish(1001, "stopping") for each in self.roster.clients))
+        await server.wait_closed()
+
+    async def beat(self) -> None:
         while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS)
-            for each in self.clients:
+            await asyncio.sleep(limits.HEARTBEAT_SECONDS)
+            for each in self.roster.clients:
                 each.send({"type": "heartbeat"})
 
-    async def _watch(self) -> None:
+    async def watch(self) -> None:
+        # Apart, so that a long command does not put off a revocation.
+        await asyncio.gather(self._watch_tokens(), self._watch_rules())
+
+    async def check_journal(self) -> None:
+        """Reads through a journal that was too large to check before the start."""
+        path = self.table.folder.journal_file
+        try:
+            if path.stat().st_size > journal.CHECKED_BYTES:
+                await asyncio.to_thread(journal.inspect, path, whole=True)
+        except RuleError as error:
+            self.report(error.render())
+
+    async def _watch_tokens(self) -> None:
         while True:
-            await asyncio.sleep(RELOAD_SECONDS)
-            if await self.at_table(self.table.reload):
-                self.report(self._rules_frame(None)["text"])
-                for each in self.clients:
-                    if each.player is None or not self.table.rules_error:
-                        each.send(self._rules_frame(each.player))
+            await asyncio.sleep(WATCH_SECONDS)
+            self.roster.check_tokens()
 
-    def _rules_frame(self, player: str | None) -> dict[str, Any]:
-        if error := self.table.rules_error:
-            found = [each.to_json() for each in getattr(error, "diagnostics", [error])]
-            return {
-                "type": "rules",
-                "ok": False,
-                "diagnostics": found,
-                "text": f"The last good rules stay in force.\n{error.render()}",
-            }
-        return {"type": "rules", "ok": True, "text": "The rules are reloaded."}
+    async def _watch_rules(self) -> None:
+        def look() -> tuple[int, RuleError | None]:
+            # A folder can vanish while it is listed. The next look finds what is left.
+            with suppress(OSError):
+                self.table.watch()
+            return self.table.reloads, self.table.rules_error
+
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            try:
+                reloads, error = await self.worker.run(look)
+                if reloads != self._reloads:
+                    self._reloads = reloads
+                    self._tell_of_rules(error)
+            except Exception as fault:
+                as_error(fault)
+                await asyncio.sleep(limits.HEARTBEAT_SECONDS)
+
+    def _tell_of_rules(self, error: RuleError | None) -> None:
+        frame: dict[str, Any] = {"type": "rules", "ok": not error, "text": "The rules are reloaded."}
+        if error:
+            frame["diagnostics"] = [each.to_json() for each in getattr(error, "diagnostics", [error])]
+            frame["text"] = f"The last good rules stay in force.\n{error.render()}"
+        self._broken_rules = frame if error else None
+        self.report(frame["text"])
+        for each in self.roster.clients:
+            if each.player is None or not error:
+                each.send(frame)
+
+    def _publish(self, entries: list[journal.Entry]) -> None:
+        self.roster.check_tokens()
+        self.events.publish(entries, self.roster.clients)
+
+    async def _connect(self, connection: ServerConnection) -> None:
+        socket = cast(Socket, connection)
+        try:
+            hello = await _hello(socket)
+            client = self.roster.admit(socket, hello)
+            try:
+                await self._converse(client, hello.since)
+            finally:
+                self.roster.remove(client)
+                for task in client.tasks:
+                    task.cancel()
+        except ConnectionClosed:
+            pass
+        except TimeoutError:
+            socket.abort()
+        except Exception as fault:
+            await turn_away(socket, as_error(fault))
+
+    async def _converse(self, client: Client, since: int | None) -> None:
+        game = self.table.rules.game
+        welcome = {"type": "welcome", "protocol": protocol.VERSION, "role": client.role, "player": client.player}
+        client.send(welcome | {"seq": self.events.seq, "system": game and game.name, "connection": client.id})
+        conversation = Conversation(client, self.table, self.worker, self.slow, self.events, self.roster)
+        try:
+            await conversation.catch_up(self.events.seq if since is None else since)
+        except RuleError as error:
+            # Damaged history must not keep anyone from playing on.
+            client.send({"type": "error", "error": error.to_json()})
+            client.live = True
+        self.roster.changed("connections")
+        if self._broken_rules and client.player is None:
+            client.send(self._broken_rules)
+        # A dismissed client is still read, or its answer to the goodbye would wait behind its other frames.
+        async for data in client.socket:
+            if not client.dismissed:
+                await conversation.receive(data)
 
 
-async def _turn_away(socket: ServerConnection, code: str, message: str) -> None:
-    await socket.send(json.dumps({"type": "error", "error": {"code": code, "message": message}}))
-    await socket.close(4401 if code == "bad_token" else 4400, code)
-
-
-async def _nothing() -> AsyncIterator[str]:
-    return
-    yield
+async def _hello(socket: Socket) -> protocol.Hello:
+    hint = f'Send {{"type": "hello", "protocol": {protocol.VERSION}, "token": "..."}}.'
+    try:
+        async with asyncio.timeout(limits.HELLO_SECONDS):
+            frame = protocol.read(await socket.recv())
+    except TimeoutError:
+        raise RuleError("no_hello", f"No hello came within {limits.HELLO_SECONDS} seconds.", hint=hint) from None
+    except RuleError as error:
+        raise RuleError("no_hello", f"The first frame must be a hello. {error.message}", hint=hint) from None
+    if not isinstance(frame, protocol.Hello):
+        raise RuleError("no_hello", "The first frame must be a hello.", hint=hint)
+    return frame

@@ -11,8 +11,24 @@ import rulebridge.bridge.clients
 from rulebridge.bridge.server.protocol import VERSION
 
 CLIENTS = Path(rulebridge.bridge.clients.__file__).parent
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".woff2": "font/woff2",
+}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+# A VTT's page asks for /health first, which makes the browser offer its local-network permission.
+_ANY_ORIGIN = {
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Allow-Methods": "GET, HEAD",
+    "Access-Control-Allow-Private-Network": "true",
+}
 
 
 def listed_files() -> dict[str, Path]:
@@ -22,21 +38,34 @@ def listed_files() -> dict[str, Path]:
 
 
 def respond(request: Request, files: dict[str, Path]) -> Response | None:
-    """None lets the websocket handshake go on."""
+    """None lets the websocket handshake go on. A path is only ever a key of `files`, never part of a file name."""
     path = request.path.partition("?")[0]
     if path == "/ws":
         return None
-    if path == "/health":
+    response = _answer(request.method, path, files)
+    if request.method == "HEAD":
+        response.body = b""
+    return response
+
+
+def _answer(method: str, path: str, files: dict[str, Path]) -> Response:
+    if path == "/health" and method in ("GET", "HEAD", "OPTIONS"):
         body = json.dumps({"ok": True, "name": "rulebridge", "protocol": VERSION}).encode()
-        return _response(HTTPStatus.OK, body, "application/json", {"Access-Control-Allow-Origin": "*"})
-    if path in files:
-        return _response(
-            HTTPStatus.OK, files[path].read_bytes(), _TYPES[files[path].suffix], {"Content-Security-Policy": _POLICY}
-        )
-    return _response(HTTPStatus.NOT_FOUND, b"Not found.\n", "text/plain", {})
+        return _response(HTTPStatus.OK, body, "application/json", _ANY_ORIGIN)
+    if method not in ("GET", "HEAD"):
+        return _refusal(HTTPStatus.METHOD_NOT_ALLOWED, {"Allow": "GET, HEAD"})
+    try:
+        body = files[path].read_bytes()
+    except (KeyError, OSError):
+        return _refusal(HTTPStatus.NOT_FOUND, {})
+    return _response(HTTPStatus.OK, body, _TYPES[files[path].suffix], {"Content-Security-Policy": _POLICY})
+
+
+def _refusal(status: HTTPStatus, extra: dict[str, str]) -> Response:
+    return _response(status, f"{status.phrase}.\n".encode(), "text/plain; charset=utf-8", extra)
 
 
 def _response(status: HTTPStatus, body: bytes, kind: str, extra: dict[str, str]) -> Response:
-    headers = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body)), "Connection": "close"}
+    headers = {"Content-Type": kind, "Content-Length": str(len(body)), "Connection": "close"}
     headers |= {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
     return Response(status, status.phrase, Headers(headers | extra), body)

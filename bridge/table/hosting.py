@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulebridge.bridge.packs import finding
+from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.folder import Folder
 from rulebridge.bridge.table.journal import Journal
 from rulebridge.bridge.table.scripts import play_scene
@@ -17,13 +18,20 @@ DEMO = "demo"
 class HostedTable(Table):
     def __init__(self, path: Path, system: str | None = None, extra: Sequence[Path] = (), demo: bool = False) -> None:
         self.folder = Folder(path, system, extra, suggested(system) if demo else ())
-        self._stamp = self.folder.stamp()
+        self._stamp = self._last_seen = self.folder.stamp()
         # Why the files on disk are not the rules in force, while they are not.
         self.rules_error: RuleError | None = None
-        rules = load(*self.folder.sources())
-        super().__init__(rules, Journal(self.folder.journal_file))
-        if demo and not self.journal.seq:
-            play_demo(self)
+        # How often the files were read again, whoever asked for it.
+        self.reloads = 0
+        journal = Journal(self.folder.journal_file)
+        try:
+            super().__init__(load(*self.folder.sources()), journal)
+            if demo and not journal.seq:
+                with journal.together():
+                    play_demo(self)
+        except BaseException:
+            journal.close()
+            raise
 
     def reload(self) -> bool:
         """True if a file has changed. Broken files leave the last good rules in force, and set `rules_error`."""
@@ -31,15 +39,31 @@ class HostedTable(Table):
         if stamp == self._stamp:
             return False
         self._stamp = stamp
+        self.reloads += 1
         try:
             self.world.use(load(*self.folder.sources()))
             self.rules_error = None
         except RuleError as error:
             self.rules_error = error
+        except Exception as fault:
+            self.rules_error = as_error(fault)
         return True
+
+    def watch(self) -> None:
+        """Reload files that look as they did at the last call. An editor may empty or remove one while it saves."""
+        seen, self._last_seen = self._last_seen, self.folder.stamp()
+        if seen == self._last_seen != self._stamp:
+            self.reload()
 
     def close(self) -> None:
         self.journal.close()
+
+
+def existing_folder(path: Path) -> Folder:
+    """For commands that must not make a table out of a mistyped name."""
+    if not (path / "table.json").is_file():
+        raise RuleError("no_table", f"There is no table in {path}.", hint="Name the folder that you give to serve.")
+    return Folder(path)
 
 
 def suggested(system: str | None) -> list[str]:

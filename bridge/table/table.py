@@ -1,15 +1,17 @@
 """Runs commands one at a time. Each is one transaction: all of it reaches the journal, or none of it happened."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rulebridge.bridge.table import commands, playing, records
 from rulebridge.bridge.table.context import Context
-from rulebridge.bridge.table.journal import Entry, Journal
+from rulebridge.bridge.table.journal import Answered, Entry, Journal
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm
 from rulebridge.bridge.table.views import View, view
+from rulebridge.dsl import limits
 from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.gate import Gate, SystemDice
@@ -36,6 +38,7 @@ class Table:
         self.gate = gate or SystemDice()
         # The entries of the command under way.
         self.pending: list[Entry] = []
+        self.on_commit: Callable[[list[Entry]], None] = lambda _: None
         # For rule tests, which look at the rolls themselves.
         self.last_run = Run(self.world, self.gate)
 
@@ -53,31 +56,46 @@ class Table:
         return view(reply.later() if reply.later else reply.record, player)
 
     def submit(self, request: Request) -> Reply:
+        if len(request.text) > limits.COMMAND_LENGTH:
+            # Still long enough to be refused, but not to fill the journal.
+            request = replace(request, text=request.text[: limits.COMMAND_LENGTH + 1])
         try:
-            if request.id is not None and (earlier := self.journal.answered(request.scope, request.id)):
-                if earlier[0] != request.text:
-                    raise RuleError(
-                        "id_reused", "This id was used for another command.", hint="Give each command its own."
-                    )
-                return Reply(earlier[1], repeat=True)
-            return self._transact(request)
+            return self._repeat(request) or self._transact(request)
         except RuleError as error:
             return Reply(records.of_error(request, error))
+
+    def settle(self, request: Request, record: Record) -> Reply:
+        """Take the record that a reply's `later` gave, so that a repeat gets the same."""
+        try:
+            return self._repeat(request) or self._store(request, record)
+        except RuleError as error:
+            return Reply(records.of_error(request, error))
+
+    def _repeat(self, request: Request) -> Reply | None:
+        earlier = None if request.id is None else self.journal.answered(request.scope, request.id)
+        if earlier and earlier.text != request.text:
+            raise RuleError("id_reused", "This id was used for another command.", hint="Give each command its own.")
+        return Reply(earlier.record, repeat=True) if earlier else None
 
     def _transact(self, request: Request) -> Reply:
         try:
             outcome = self._attempt(request)
-            if callable(outcome):
-                return Reply(records.blank(request), later=outcome)
-            if self.pending or request.id is not None:
-                self.journal.commit(
-                    self.pending, (request.scope, request.id, request.text, outcome) if request.id is not None else None
-                )
-            self.world.log.clear()
-            return Reply(outcome, self.pending)
+            return Reply(records.blank(request), later=outcome) if callable(outcome) else self._store(request, outcome)
         finally:
             self.world.roll_back()
             self.pending = []
+
+    def _store(self, request: Request, record: Record) -> Reply:
+        answer = None if request.id is None else Answered(request.scope, request.id, request.text, record)
+        if self.pending:
+            self.journal.commit(self.pending, answer)
+            self.world.log.clear()
+            self.on_commit(self.pending)
+        elif answer:
+            # It changed nothing, so a repeat can do no harm, and sheets stay readable on a full disk.
+            with suppress(RuleError):
+                self.journal.commit([], answer)
+        return Reply(record, list(self.pending))
 
     def _attempt(self, request: Request) -> Any:
         try:

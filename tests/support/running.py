@@ -5,6 +5,8 @@ import json
 import re
 import subprocess
 import sys
+import threading
+import time
 from contextlib import contextmanager
 
 from websockets.sync.client import connect
@@ -22,18 +24,43 @@ class RunningBridge:
         """Also starts it again after `kill`, on the same port."""
         command = [*RULEBRIDGE, "serve", str(self.folder), "--port", str(self.port), *map(str, self.arguments)]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        said = []
+        self._said = []
         for line in self.process.stdout:
-            said.append(line)
+            self._said.append(line)
             if found := re.search(r"https?://\S+:(\d+)/#token=(\S+)", line):
                 self.link, self.port, self.token = found[0], int(found[1]), found[2]
                 self.url = f"ws://127.0.0.1:{self.port}/ws"
+                self._listener = threading.Thread(target=self._listen, daemon=True)
+                self._listener.start()
                 return
-        raise AssertionError("The bridge did not start:\n" + "".join(said))
+        self.process.wait()
+        self.process.stdout.close()
+        raise AssertionError("The bridge did not start:\n" + self.output)
+
+    def _listen(self):
+        for line in self.process.stdout:
+            self._said.append(line)
+
+    @property
+    def output(self):
+        """All that it has printed since it was last started."""
+        return "".join(self._said)
+
+    def wait_for_output(self, text, timeout=30):
+        deadline = time.monotonic() + timeout
+        while text not in self.output:
+            assert time.monotonic() < deadline, self.output
+            time.sleep(0.02)
+
+    def issue(self, player):
+        """A token of this player's own."""
+        with self.connect() as gm:
+            return gm.ask("issue_link", {"player": player})["data"]["token"]
 
     def kill(self):
         self.process.kill()
         self.process.wait()
+        self._listener.join(30)
         self.process.stdout.close()
 
     @contextmanager
@@ -72,6 +99,10 @@ class Connection:
         return self.wait_for("result", id=id)
 
     def query(self, name, player=None, **args):
+        return self.ask(name, args, player)
+
+    def ask(self, name, args, player=None):
+        """`query`, for arguments that are themselves called name or player."""
         id = f"test-{next(_ids)}"
         self.socket.send(json.dumps({"type": "query", "id": id, "name": name, "args": args, "player": player}))
         return self.wait_for("data", id=id)

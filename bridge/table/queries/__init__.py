@@ -9,7 +9,8 @@ from typing import Any
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import unknown
 
-# Takes the table, the arguments and the player, who is None for the GM.
+# Takes the table, the arguments and the player, who is None for the GM. It gives the data, or for slow work a
+# function that gives the data, runs on another thread and touches no table.
 Query = Callable[[Table, Mapping[str, Any], str | None], Any]
 
 

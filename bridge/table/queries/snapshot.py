@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rulebridge.bridge.table import playing, sheets
-from rulebridge.bridge.table.requests import controls
+from rulebridge.bridge.table import playing, records, sheets
+from rulebridge.bridge.table.requests import Request, controls
 from rulebridge.bridge.table.table import Table
-from rulebridge.bridge.table.views import may_answer
+from rulebridge.bridge.table.views import may_answer, view
 from rulebridge.dsl.runtime import clock
 from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.world import Entity
@@ -16,12 +16,20 @@ def snapshot(table: Table, args: Mapping[str, Any], player: str | None) -> dict[
     world, acting = table.world, clock.acting(table.world)
     return {
         "seq": table.journal.seq,
+        "fight": clock.fight_period(table.rules),
         "round": world.table.fields.get("round"),
         "turn": acting.name if acting else None,
         "order": [each.name for each in clock.order(world)],
         "entities": [_entity(table, each, player) for each in world.everyone],
-        "questions": [each.question for each in playing.open_actions(world) if may_answer(each.question, player)],
+        "questions": [
+            _question(each, player) for each in playing.open_actions(world) if may_answer(each.question, player)
+        ],
     }
+
+
+def _question(action: playing.OpenAction, player: str | None) -> Any:
+    """As its event showed it: the prompt of a blind roll may hold the total."""
+    return view(records.blank(Request(**action.request)) | {"question": action.question}, player)["question"]
 
 
 def _entity(table: Table, entity: Entity, player: str | None) -> dict[str, Any]:

@@ -1,0 +1,69 @@
+"""A connection that has shown its token."""
+
+import asyncio
+import json
+import time
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulebridge.bridge.server import limits
+from rulebridge.bridge.server.pacing import Allowance
+from rulebridge.bridge.server.sockets import Socket
+from rulebridge.dsl.errors import RuleError
+
+Frame = dict[str, Any]
+encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
+_CLOSE_CODES = {"bad_token": 4401, "too_many_connections": 4429, "rate_limited": 4429, "no_hello": 4400}
+_CLOSE_CODES |= {"bad_protocol": 4400}
+
+
+@dataclass(eq=False)
+class Client:
+    """`player` is None for the GM. `name` is what its hello calls it."""
+
+    id: int
+    socket: Socket
+    token: str
+    player: str | None
+    name: str | None
+    connected: float = field(default_factory=time.time)
+    # False until it has been sent all that it missed.
+    live: bool = False
+    dismissed: bool = False
+    # The queries that it has asked, and whose changes it is therefore told.
+    watching: set[str] = field(default_factory=set)
+    refusals: Allowance = field(default_factory=lambda: Allowance(limits.REFUSED_BURST, limits.REFUSED_RATE))
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+
+    @property
+    def role(self) -> str:
+        return "gm" if self.player is None else "player"
+
+    def send(self, frame: Frame) -> None:
+        self.post(encode(frame))
+
+    def post(self, *texts: str) -> None:
+        if not self.dismissed:
+            self.socket.post(*texts)
+
+    def start(self, work: Coroutine[Any, Any, None]) -> None:
+        """Work that goes on beside its next frames, and ends with the connection."""
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+
+    def dismiss(self, error: RuleError) -> None:
+        """From this moment it is told nothing more, and nothing that it has sent is begun."""
+        if not self.dismissed:
+            self.dismissed = True
+            self.start(turn_away(self.socket, error))
+
+    def to_json(self) -> dict[str, Any]:
+        who = {"id": self.id, "client": self.name, "role": self.role, "player": self.player}
+        return who | {"state": "live" if self.live else "catching_up", "connected": self.connected}
+
+
+async def turn_away(socket: Socket, error: RuleError) -> None:
+    socket.post(encode({"type": "error", "error": error.to_json()}))
+    await socket.finish(_CLOSE_CODES.get(error.code, 1011), error.code)

@@ -1,0 +1,134 @@
+"""Answers one client's frames, one at a time. Each command and query gets exactly one answer."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from functools import partial
+from typing import Any, TypeVar
+
+from rulebridge.bridge.server import protocol, roster
+from rulebridge.bridge.server.clients import Client, Frame
+from rulebridge.bridge.server.events import Events
+from rulebridge.bridge.server.pacing import SlowWork, too_fast
+from rulebridge.bridge.server.worker import Worker
+from rulebridge.bridge.table import queries, records
+from rulebridge.bridge.table.faults import as_error
+from rulebridge.bridge.table.journal import Entry
+from rulebridge.bridge.table.requests import Request, require_gm
+from rulebridge.bridge.table.table import Reply, Table
+from rulebridge.bridge.table.views import view
+from rulebridge.dsl import limits
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.names import key_of
+
+T = TypeVar("T")
+Asked = protocol.Command | protocol.Query | protocol.Envelope
+
+
+class Conversation:
+    def __init__(
+        self, client: Client, table: Table, worker: Worker, slow: SlowWork, events: Events, everyone: roster.Roster
+    ) -> None:
+        self.client, self.table, self.worker = client, table, worker
+        self.slow, self.events, self.roster = slow, events, everyone
+        # The journal names a token without holding it.
+        self._token_name = hashlib.sha256(client.token.encode()).hexdigest()[:16]
+        self._turn = nullcontext() if client.player is None else everyone.sender(client.player).turn
+
+    async def catch_up(self, since: int) -> None:
+        async def read(seq: int, most: int) -> list[Entry]:
+            return await self._at_table(lambda: list(self.table.journal.since(seq, most)))
+
+        await self.events.catch_up(self.client, since, read)
+
+    async def receive(self, data: str | bytes) -> None:
+        try:
+            frame = protocol.read(data)
+            if isinstance(frame, protocol.Hello):
+                raise RuleError("bad_frame", "This connection has said hello already.")
+        except RuleError as error:
+            await self._refuse(protocol.envelope(data), error)
+            return
+        player = self._player(frame)
+        if player is not None and not self.roster.sender(player).allowance.take():
+            await self._refuse(frame, too_fast())
+        elif isinstance(frame, protocol.Command):
+            await self._guarded(frame, partial(self._command, frame))
+        else:
+            await self._guarded(frame, partial(self._query, frame))
+
+    async def _command(self, frame: protocol.Command) -> None:
+        player = self._player(frame)
+        scope = self._token_name if player is None else f"{self._token_name}:{key_of(player)}"
+        request = Request(frame.text, player, frame.id, scope, frame.visibility, frame.positions)
+
+        def answer(reply: Reply) -> None:
+            if reply.later:
+                self.client.start(self._guarded(frame, partial(finish, reply.later)))
+                return
+            if reply.entries:
+                self.events.credit(self.client, frame.id)
+            repeat = {"repeat": True} if reply.repeat else {}
+            self.client.send({"type": "result", "id": frame.id, **view(reply.record, player), **repeat})
+
+        async def finish(later: Callable[[], records.Record]) -> None:
+            record = await self.slow.run(self.roster.sender(player), later)
+            await self._at_table(lambda: self.table.settle(request, record), answer)
+
+        await self._at_table(lambda: self.table.submit(request), answer)
+
+    async def _query(self, frame: protocol.Query) -> None:
+        player = self._player(frame)
+
+        def answer(data: Any) -> None:
+            if callable(data):
+                self.client.start(self._guarded(frame, partial(finish, data)))
+            else:
+                self.client.send({"type": "data", "id": frame.id, "ok": True, "data": data})
+
+        async def finish(later: Callable[[], Any]) -> None:
+            answer(await self.slow.run(self.roster.sender(player), later))
+
+        if frame.name not in roster.QUERIES:
+            await self._at_table(lambda: queries.answer(self.table, frame.name, frame.args, player), answer)
+            return
+        require_gm(player, "see or change links and connections")
+        self._check_token()
+        answer(await self.roster.answer(self.client, frame.name, frame.args))
+        await asyncio.sleep(0)
+
+    async def _at_table(self, work: Callable[[], T], first: Callable[[T], None] | None = None) -> T:
+        async with self._turn:
+            self._check_token()
+            return await self.worker.run(work, first)
+
+    def _check_token(self) -> None:
+        self.roster.check_tokens()
+        if self.client.dismissed:
+            raise RuleError("bad_token", "This connection is closed.")
+
+    def _player(self, frame: Asked) -> str | None:
+        """Only the GM's token can speak for another."""
+        return self.client.player or getattr(frame, "player", None)
+
+    async def _guarded(self, frame: Asked, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await work()
+        except Exception as fault:
+            self.client.send(self._failure(frame, as_error(fault)))
+            await asyncio.sleep(0)
+
+    async def _refuse(self, frame: Asked | None, error: RuleError) -> None:
+        if not self.client.refusals.take():
+            self.client.dismiss(too_fast())
+        self.client.send(self._failure(frame, error) if frame else {"type": "error", "error": error.to_json()})
+        # Frames that have already arrived are read without a pause, which would starve everyone else.
+        await asyncio.sleep(0)
+
+    def _failure(self, frame: Asked, error: RuleError) -> Frame:
+        request = Request(getattr(frame, "text", "")[: limits.COMMAND_LENGTH], self._player(frame))
+        seen = view(records.of_error(request, error), request.player)
+        if frame.type == "command":
+            return {"type": "result", "id": frame.id, **seen}
+        return {"type": "data", "id": frame.id, "ok": False, "error": seen["error"]}

@@ -1,0 +1,61 @@
+"""The one thread that touches the table, so that neither a rule nor a disk holds up the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+
+from rulebridge.bridge.table.journal import Entry
+from rulebridge.bridge.table.table import Table
+
+T = TypeVar("T")
+_Job = tuple[Callable[[], Any], Callable[[Any], None] | None, "asyncio.Future[Any]"]
+
+
+class Worker:
+    """`publish` is called on the event loop with each job's entries, in the journal's order, once they are committed."""
+
+    def __init__(self, table: Table, publish: Callable[[list[Entry]], None]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._publish = publish
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._committed: list[Entry] = []
+        table.on_commit = self._committed.extend
+        self._thread = Thread(target=self._work, name="table", daemon=True)
+        self._thread.start()
+
+    def run(self, work: Callable[[], T], first: Callable[[T], None] | None = None) -> "asyncio.Future[T]":
+        """`first` gets the outcome on the event loop, before anyone hears of its entries."""
+        future: asyncio.Future[T] = self._loop.create_future()
+        self._jobs.put((work, first, future))
+        return future
+
+    def close(self) -> None:
+        """Waits for the jobs that were given."""
+        self._jobs.put(None)
+        self._thread.join()
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            outcome, fault = None, None
+            try:
+                outcome = job[0]()
+            except Exception as caught:
+                fault = caught
+            entries = self._committed.copy()
+            self._committed.clear()
+            self._loop.call_soon_threadsafe(partial(self._finish, job, outcome, fault, entries))
+
+    def _finish(self, job: _Job, outcome: Any, fault: Exception | None, entries: list[Entry]) -> None:
+        _, first, future = job
+        if first and not fault:
+            try:
+                first(outcome)
+            except Exception as caught:
+                fault = caught
+        if not future.cancelled():
+            future.set_exception(fault) if fault else future.set_result(outcome)
+        if entries:
+            self._publish(entries)
