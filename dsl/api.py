@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.checker.scope import Scope
+from rulebridge.dsl.compiler.dice import compile_total
 from rulebridge.dsl.compiler.formulas import compile_formula
 from rulebridge.dsl.errors import BadRules, RuleError
 from rulebridge.dsl.runtime import rolling
@@ -32,7 +33,7 @@ def prepare(text: str, rules: Rules, names: Iterable[str] = (), dialect: str | N
 
 
 class Formula:
-    """A formula compiled once, to be rolled many times. `rules` gives it a game's rounding, constants and functions."""
+    """A formula compiled once, for one thread to roll often. `rules` gives it a game's rounding and functions."""
 
     def __init__(
         self, text: str, values: Values | None = None, *, rules: Rules | None = None, dialect: str | None = None
@@ -42,6 +43,8 @@ class Formula:
         self.world = World(rules or Rules())
         self.tree = prepare(text, self.world.rules, self.values, dialect, "Give it a value, as in --set NAME=3.")
         self.gate: Gate = SystemDice()
+        self._plan = rolling.of_formula(self.frame(), self.tree, self.text)
+        self._untraced = compile_total(self.tree, self.gate)
 
     def frame(self, dice: Gate | None = None) -> Frame:
         frame = Run(self.world, dice or self.gate).frame()
@@ -50,12 +53,19 @@ class Formula:
 
     def roll(self, dice: Sequence[int] | None = None) -> Roll:
         """Roll it, with its trace. `dice` gives the faces in place of chance."""
-        hand = None if dice is None else HandDice(list(dice))
-        result = rolling.of_formula(self.frame(hand), self.tree, self.text)
+        plan, hand = self._plan, None if dice is None else HandDice(list(dice))
+        plan.frame.run.restart(hand or self.gate)
+        result = Roll(plan.name, plan.frame, self.tree)
+        result.terms = plan.terms
         rolling.throw(result)
         if hand:
             hand.finish()
         return result
+
+    def total(self) -> int | Fraction:
+        """Roll it for the number alone."""
+        total: int | Fraction = self._untraced() if self._untraced else self.roll().total
+        return total
 
 
 def roll(

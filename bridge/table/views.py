@@ -36,7 +36,11 @@ def view(record: Record, player: str | None) -> View:
     found["story"] = [each if "roll" in each else {"text": each["text"]} for each in record.get("story", ())]
     found["warnings"] = [each["text"] for each in record.get("warnings", ())]
     found["earlier"] = [view(each, None) for each in record.get("earlier", ())]
-    return _finished(found | record.get("details", {})) | {"public": player_view(record, EVERYONE)}
+    found = _finished(found | record.get("details", {})) | {"public": player_view(record, EVERYONE)}
+    if record["ok"] and record["visibility"] != "public":
+        # A VTT may send a whisper to every browser, so even that holds no more than a player could be shown.
+        found["whisper"] = player_view(record | {"visibility": "public"}, EVERYONE)
+    return found
 
 
 def player_view(record: Record, player: str) -> View | None:

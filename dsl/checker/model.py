@@ -113,6 +113,8 @@ class Hook:
     # Set by the compiler: each condition with the reason to give when it fails, and the amount if it never varies.
     tests: list[tuple[Any, str]] = field(default_factory=list)
     fixed: Any = None
+    # Set by the compiler for a fixed bonus that always applies: the part that it adds to a trace.
+    ready: Any = None
 
     @cached_property
     def key(self) -> str:
@@ -192,6 +194,8 @@ class Value(Named):
     tags: set[str] = field(default_factory=set)
     cap: "Value | None" = field(default=None, repr=False)
     cap_of: "Value | None" = field(default=None, repr=False)
+    # Whether any loaded rule or bound could make it differ from what is stored.
+    changeable: bool = False
 
     @cached_property
     def field(self) -> str:

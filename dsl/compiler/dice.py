@@ -7,6 +7,7 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.compiler.names import Evaluator, swapped
 from rulebridge.dsl.runtime import rolling, values
 from rulebridge.dsl.runtime.dice import Die, Group, Handful, Step, draw, face_score, score
+from rulebridge.dsl.runtime.gate import Gate
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.syntax import formulas as f
@@ -78,6 +79,31 @@ def compile_dice(node: f.Dice) -> Evaluator:
         return value
 
     return dice
+
+
+def compile_total(node: Expr, gate: Gate) -> Callable[[], Any] | None:
+    """For a sum of numbers and common dice, a roller that keeps no trace."""
+    constant, throws = 0, []
+    for _, _, term in node.addends:
+        if isinstance(term, f.Number) and isinstance(term.value, int):
+            constant += term.value
+            continue
+        if not isinstance(term, f.Dice) or not all(isinstance(child, f.Number) for child in term.children()):
+            return None
+        handful = handful_of(term, lambda part: part.evaluate(None))
+        if (scorer := quick_scorer(handful)) is None:
+            return None
+        throws.append((scorer, handful.sides, handful.count))
+    if sum(count for _, _, count in throws) > limits.DICE_PER_COMMAND or constant > limits.NUMBER // 2:
+        return None
+
+    def total() -> Any:
+        found = constant
+        for scorer, sides, count in throws:
+            found += scorer(gate.roll(sides, count))
+        return found
+
+    return total
 
 
 def compile_pool(node: f.Pool, numeric: Numeric) -> Evaluator:

@@ -131,6 +131,13 @@ def _compare(node: f.Compare) -> Evaluator:
         compare, first, second = COMPARISONS[node.operator], numeric(node.left), numeric(node.right)
         return lambda frame: compare(first(frame), second(frame))
 
+    if isinstance(node.right, f.ListOf) and getattr(node.left, "meaning", None) == m.Slot("builtin", "natural"):
+        numbers = [each.value for each in node.right.items if isinstance(each, f.Number)]
+        if len(numbers) == len(node.right.items):
+            # Every roll is tested for a critical, so this shape has a short way.
+            compare, faces = COMPARISONS[node.operator], node.left.evaluate
+            return lambda frame: compare(faces(frame), numbers)
+
     def side(frame: Frame, operand: Expr) -> Any:
         value = operand.evaluate(frame)
         return values.as_number(frame, value, operand.span) if isinstance(value, Roll | m.Value) else value

@@ -81,6 +81,10 @@ class Group:
     def standing(self) -> list[Die]:
         return [die for die in self.dice if die.state == "kept"]
 
+    @property
+    def values(self) -> list[Any]:
+        return self.faces if self._dice is None and not self.handful.steps else [die.value for die in self.standing]
+
     def rescore(self) -> None:
         self.value = score(self.dice, self.handful.steps)
 

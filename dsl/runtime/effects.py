@@ -19,6 +19,33 @@ _SCALES = ("multiply", "at least", "at most")
 
 def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Applied] = ()) -> dict[str, list[Applied]]:
     """The effects that apply now, by kind. Of replacements, only the one in force is left."""
+    found = _of_this_action(frame, target, extra) if extra or frame.act.effects else {}
+    own: dict[str, list[Applied]] = {}
+    adds: list[Applied] = []
+    may_stack = False
+    for live in hooks.lives(frame.me, "effect", target):
+        hook = live.hook
+        if hook.ready:
+            adds.append((hook, frame))
+            continue
+        line = hook.line
+        replacing = live.aim.guards and line.kind != "replace" and (found.get("replace") or own.get("replace"))
+        if replacing and frame.roll and frame.roll.rule is target:
+            frame.roll.formula = _winner(replacing, target, [])[0].line.amount
+        if applies := hooks.admit(live, frame, NO_WORDS, skipped):
+            (adds if line.kind == "add" else own.setdefault(line.kind, [])).append((hook, applies))
+            may_stack = may_stack or line.best_of or hook.reach
+    if adds:
+        own["add"] = adds
+    # What an action says outranks what always holds.
+    if "replace" in found or "replace" in own:
+        own["replace"] = [_winner(found.pop("replace", []) or own["replace"], target, skipped)]
+    for kind, applied in found.items():
+        own.setdefault(kind, []).extend(applied)
+    return {kind: _unstacked(applied, skipped) for kind, applied in own.items()} if may_stack or found else own
+
+
+def _of_this_action(frame: Frame, target: Any, extra: Sequence[Applied]) -> dict[str, list[Applied]]:
     found: dict[str, list[Applied]] = {}
     passing = [
         (hook, inner)
@@ -28,22 +55,7 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
     ]
     for hook, inner in (*passing, *extra):
         found.setdefault(hook.line.kind, []).append((hook, inner))
-    own: dict[str, list[Applied]] = {}
-    roll = frame.roll if isinstance(target, m.RollRule) else None
-    for live in hooks.lives(frame.me, "effect", target):
-        kind = live.hook.line.kind
-        if roll and kind != "replace" and live.aim.guards and (replacing := found.get("replace") or own.get("replace")):
-            roll.formula = _winner(replacing, target, [])[0].line.amount
-        if applies := hooks.admit(live, frame, NO_WORDS, skipped):
-            own.setdefault(kind, []).append((live.hook, applies))
-    # What an action says outranks what always holds.
-    if "replace" in found or "replace" in own:
-        own["replace"] = [_winner(found.pop("replace", []) or own["replace"], target, skipped)]
-    for kind, applied in found.items():
-        own.setdefault(kind, []).extend(applied)
-    if (("effect", target) in frame.run.rules.reaching) or any(hook.line.best_of for hook, _ in own.get("add", ())):
-        own = {kind: _unstacked(applied, skipped) for kind, applied in own.items()}
-    return own
+    return found
 
 
 def swaps(applied: list[Applied], target: Any, skipped: list[Skip]) -> dict[Any, Applied]:
@@ -114,6 +126,9 @@ def title(hook: m.Hook, frame: Frame) -> str:
 
 def amount_of(hook: m.Hook, frame: Frame) -> Part:
     """An effect's amount, where it has no dice."""
+    ready: Part | None = hook.ready
+    if ready:
+        return ready
     run = frame.run
     secrets = run.secrets
     try:
@@ -142,11 +157,10 @@ def scaled(total: Number, scales: Sequence[Scale], rounding: str, parts: list[Pa
 
 
 def use_all(found: dict[str, list[Applied]]) -> None:
-    used = {
-        (hook.counter or hook, frame.me): (hook, frame)
-        for each in found.values()
-        for hook, frame in each
-        if hook.limit or hook.line.then_ends
-    }
-    for hook, frame in used.values():
-        hooks.use(hook, frame)
+    """Lines under one limit count as one use."""
+    used = set()
+    for applied in found.values():
+        for hook, frame in applied:
+            if (hook.limit or hook.line.then_ends) and (key := (hook.counter or hook, frame.me)) not in used:
+                used.add(key)
+                hooks.use(hook, frame)

@@ -1,12 +1,15 @@
 """A roll and its trace: first a plan, then the dice, then whatever is added once they are seen."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from rulebridge.dsl.checker.model import RollRule, Symbol
 from rulebridge.dsl.runtime.dice import Group, Step
 from rulebridge.dsl.runtime.run import Frame, Skip
 from rulebridge.dsl.syntax.formulas import Expr
+
+_IS_SECRET = attrgetter("secret")
 
 
 class Term(NamedTuple):
@@ -85,7 +88,7 @@ class Roll:
 
     @property
     def secret(self) -> bool:
-        return self.frame.me.hidden or any(part.secret for part in self.parts)
+        return self.frame.me.hidden or any(map(_IS_SECRET, self.parts))
 
     @property
     def natural_groups(self) -> list[Group]:
@@ -94,4 +97,9 @@ class Roll:
     @property
     def natural(self) -> list[Any]:
         self.dice_read = True
-        return [die.value for group in self.natural_groups for die in group.standing]
+        found: list[Any] = []
+        for part in self.tries[self.kept]:
+            if part.groups and part.term and part.term.natural:
+                for group in part.groups:
+                    found += group.values
+        return found

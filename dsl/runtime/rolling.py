@@ -13,8 +13,11 @@ from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
 from rulebridge.dsl.runtime.run import Frame, Probed, Skip
 from rulebridge.dsl.runtime.things import Number, load, size, truth, words_of
+from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr, Name
 from rulebridge.dsl.syntax.source import Span
+
+_SIMPLE = frozenset(("replace", "swap", "add"))
 
 
 def make(frame: Frame, rule: m.RollRule, live: bool = True, span: Span | None = None) -> Roll:
@@ -52,7 +55,10 @@ def stand_in(frame: Frame, rule: m.RollRule) -> Expr | None:
 def of_formula(frame: Frame, formula: Expr, name: str) -> Roll:
     """Plan a formula that no rule is aimed at."""
     roll = Roll(name, frame, formula)
-    roll.terms = [Term(label, source, term, frame, True) for label, source, term in formula.addends]
+    roll.terms = [
+        Part(label, term.value, source) if isinstance(term, f.Number) else Term(label, source, term, frame, True)
+        for label, source, term in formula.addends
+    ]
     return roll
 
 
@@ -69,24 +75,27 @@ def aloud(frame: Frame, formula: Expr, name: str = "") -> Number:
 
 def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
     """Settle what will be rolled, with no dice drawn and nothing used up. Gives the effects that it took in."""
-    frame, skipped = roll.frame, list[Skip]()
+    frame = roll.frame
+    skipped: list[Skip] = []
     declared = roll.formula
     found = effects.gather(frame, roll.rule, skipped, roll.pending) if roll.rule else {}
-    roll.formula, base = declared, frame.copy()
+    roll.formula, base = declared, frame.copy() if "swap" in found else frame
     if "replace" in found:
         hook, inner = found["replace"][0]
         roll.formula, base = hook.line.amount, inner.turned_to(frame.me)
     roll.terms = [Term(label, source, term, base, True) for label, source, term in roll.formula.addends]
     if "swap" in found:
         found["swap"] = _swap(roll, base, effects.swaps(found["swap"], roll.rule, skipped), skipped)
-    roll.terms += [_addition(*each) for each in found.get("add", ())]
-    roll.scales = effects.scales(found)
-    roll.die_effects = [_die_effect(*each) for kind in ("reroll", "treat", "explode") for each in found.get(kind, ())]
-    edges = [effects.amount_of(*each) for each in found.get("advantage", ())]
-    edges += [
-        part._replace(value=-part.value)
-        for part in (effects.amount_of(*each) for each in found.get("disadvantage", ()))
-    ]
+    roll.terms += [hook.ready or _addition(hook, inner) for hook, inner in found.get("add", ())]
+    edges: list[Part] = []
+    if not _SIMPLE.issuperset(found):
+        roll.scales = effects.scales(found)
+        roll.die_effects = [
+            _die_effect(*each) for kind in ("reroll", "treat", "explode") for each in found.get(kind, ())
+        ]
+        edges += [effects.amount_of(*each) for each in found.get("advantage", ())]
+        lowering = (effects.amount_of(*each) for each in found.get("disadvantage", ()))
+        edges += [part._replace(value=-part.value) for part in lowering]
     if adjust := frame.run.adjust.pop(frame.me, None):
         numbers = {key: load(frame.run.world, value) for key, value in adjust.items()}
         roll.terms += [Part("bonus", numbers["bonus"], "command")] if "bonus" in numbers else []
@@ -179,7 +188,8 @@ def _part(term: Term, tray: Any) -> Part:
         raise error if natural else hooks.blamed(error, label) from None
     finally:
         frame.tray = None
-    return Part(label, value, source, run.secrets != secrets, tray.groups, term)
+    # Past NamedTuple's own constructor, which would take as long as the dice.
+    return tuple.__new__(Part, (label, value, source, run.secrets != secrets, tray.groups, term))
 
 
 def try_totals(roll: Roll) -> list[Number]:
@@ -188,7 +198,9 @@ def try_totals(roll: Roll) -> list[Number]:
 
 def add_up(roll: Roll) -> None:
     parts = [*roll.tries[roll.kept], *roll.late]
-    total = sum([part.value for part in parts])
+    total: Any = 0
+    for part in parts:
+        total += part.value
     if roll.scales:
         total = effects.scaled(total, roll.scales, roll.frame.run.rules.rounding, parts)
     roll.parts, roll.total = (

@@ -97,6 +97,10 @@ class Run:
         self.running: set[Any] = set()
         self.fresh: set[tuple[Entity, str | None]] = set()
 
+    def restart(self, dice: Any) -> None:
+        """Use it again for another roll that changes nothing."""
+        self.dice, self.dice_left, self.steps, self.log = dice, limits.DICE_PER_COMMAND, 0, []
+
     def frame(self, me: Entity | None = None, targets: list[Entity] | None = None) -> "Frame":
         return Frame(self, Act(), me or self.world.table, list(targets or ()))
 

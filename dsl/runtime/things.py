@@ -172,6 +172,8 @@ def label(thing: Any) -> str:
 
 def readable(number: str) -> str:
     """Halves and the like as people write them: 2.5 for 5/2. Other text is left alone."""
+    if "/" not in number:
+        return number
     top, _, bottom = number.partition("/")
     if not (top.removeprefix("-").isdecimal() and bottom.isdecimal() and int(bottom)) or 1000 % int(bottom):
         return number

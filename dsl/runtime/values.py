@@ -5,7 +5,7 @@ from typing import Any
 
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
-from rulebridge.dsl.runtime import effects, hooks, rolling
+from rulebridge.dsl.runtime import effects, rolling
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.roll import Part, Roll, Scale, Working
 from rulebridge.dsl.runtime.run import Frame, Skip
@@ -54,16 +54,9 @@ def read(
 ) -> Any:
     """The value for `frame.me`, with every effect. `parts` and `skipped` are filled with where it came from."""
     me, run = frame.me, frame.run
-    variant = _variant(frame, value, span)
-    line = variant.line
+    variant = (value.sort != "constant" and me.cache.get(value)) or _variant(frame, value, span)
     stored = me.fields.get(value.field)
-    changed = frame.act.effects or hooks.lives(me, "effect", value)
-    if (
-        type(stored) is int
-        and not changed
-        and parts is None
-        and (value.sort == "resource" or not (line.lowest or line.highest))
-    ):
+    if type(stored) is int and not value.changeable and parts is None:
         if me.fields.get("sort") == "npc":
             run.secrets += me.hidden
         return stored
@@ -71,7 +64,7 @@ def read(
     try:
         inner = frame.for_rule(None)
         inner.holding = me.active.get(variant.feature) if variant.feature else None
-        if variant.sort not in ("stat", "value", "quantity"):
+        if variant.sort not in ("stat", "value", "quantity") or not (value.changeable or parts is not None):
             return _base(inner, value, variant, span)
         return _with_effects(inner, value, variant, span, [] if parts is None else parts, skipped)
     finally:

@@ -1,17 +1,18 @@
-"""The tree of a formula. Two trees are equal when they say the same, wherever they were written."""
+"""The tree of a formula."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.nodes import Node, node
 from rulebridge.dsl.syntax.source import NOWHERE, Span
 
 
-@dataclass
-class Expr:
+@node
+class Expr(Node):
     span: Span = field(default=NOWHERE, kw_only=True, compare=False, repr=False)
     # Set by the compiler: takes a Frame, gives the value.
     evaluate: Callable[[Any], Any] = field(init=False, compare=False, repr=False)
@@ -26,9 +27,9 @@ class Expr:
     def walk(self) -> "Iterator[Expr]":
         pending = [self]
         while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.children()))
+            each = pending.pop()
+            yield each
+            pending.extend(reversed(each.children()))
 
     @cached_property
     def has_dice(self) -> bool:
@@ -55,12 +56,12 @@ def _gather(item: object, found: list[Expr]) -> None:
             _gather(each, found)
 
 
-@dataclass
+@node
 class Number(Expr):
     value: int | Fraction
 
 
-@dataclass
+@node
 class Name(Expr):
     text: str = field(compare=False)
     pack: str | None = None
@@ -72,14 +73,14 @@ class Name(Expr):
         self.key = key_of(self.text)
 
 
-@dataclass
+@node
 class Cap(Expr):
     """`max Aura`"""
 
     name: Name
 
 
-@dataclass
+@node
 class Every(Expr):
     """`every skill`, or `inactive form`"""
 
@@ -87,17 +88,17 @@ class Every(Expr):
     inactive: bool
 
 
-@dataclass
+@node
 class Sum(Expr):
     terms: list[Expr]
 
 
-@dataclass
+@node
 class Negative(Expr):
     operand: Expr
 
 
-@dataclass
+@node
 class Arithmetic(Expr):
     left: Expr
     operator: str
@@ -106,33 +107,33 @@ class Arithmetic(Expr):
     rounding: str = field(default="exact", init=False, compare=False)
 
 
-@dataclass
+@node
 class Compare(Expr):
     left: Expr
     operator: str
     right: Expr
 
 
-@dataclass
+@node
 class Logic(Expr):
     left: Expr
     operator: str
     right: Expr
 
 
-@dataclass
+@node
 class Not(Expr):
     operand: Expr
 
 
-@dataclass
+@node
 class Choice(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass
+@node
 class Call(Expr):
     function: Name
     arguments: list[Expr]
@@ -141,20 +142,20 @@ class Call(Expr):
         return self.arguments
 
 
-@dataclass
+@node
 class Labelled(Expr):
     operand: Expr
     label: str
 
 
-@dataclass
+@node
 class Has(Expr):
     owner: Expr | None
     thing: Expr
     negated: bool
 
 
-@dataclass
+@node
 class Same(Expr):
     """`target is Grimm`, `Primary is STR`"""
 
@@ -163,20 +164,20 @@ class Same(Expr):
     negated: bool
 
 
-@dataclass
+@node
 class Within(Expr):
     crowd: Expr
     reach: Expr
     centre: Expr | None
 
 
-@dataclass
+@node
 class Where(Expr):
     items: Expr
     condition: Expr
 
 
-@dataclass
+@node
 class Belonging(Expr):
     """`target's Aura`"""
 
@@ -184,13 +185,13 @@ class Belonging(Expr):
     thing: Expr
 
 
-@dataclass
+@node
 class ListOf(Expr):
     items: list[Expr]
 
 
-@dataclass
-class Modifier:
+@node
+class Modifier(Node):
     """A dice modifier in its plain spelling, whichever dialect it came from. A die matches if any test holds."""
 
     kind: str
@@ -199,7 +200,7 @@ class Modifier:
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 
 
-@dataclass
+@node
 class Dice(Expr):
     """`sides` is None for Fate dice, which show -1, 0 or 1."""
 
@@ -208,7 +209,7 @@ class Dice(Expr):
     modifiers: list[Modifier]
 
 
-@dataclass
+@node
 class Pool(Expr):
     members: list[Expr]
     modifiers: list[Modifier]

@@ -5,32 +5,33 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rulebridge.dsl.syntax.formulas import Expr, Name
+from rulebridge.dsl.syntax.nodes import Node, node
 from rulebridge.dsl.syntax.source import NOWHERE, Span
 
 Bindings = list[tuple[Name, Expr]]
 
 
-@dataclass
-class Message:
+@node
+class Message(Node):
     """Quoted text with `{formulas}` in it."""
 
     pieces: list[str | Expr]
 
 
-@dataclass
-class Limit:
+@node
+class Limit(Node):
     count: Expr
     period: Name
 
 
-@dataclass
-class Cost:
+@node
+class Cost(Node):
     amount: Expr
     currency: Name
 
 
-@dataclass
-class Duration:
+@node
+class Duration(Node):
     """`until the end of the next round` has an edge and its words; `2 turns` has a count and one word."""
 
     edge: str
@@ -38,8 +39,8 @@ class Duration:
     count: Expr | None = None
 
 
-@dataclass
-class Choices:
+@node
+class Choices(Node):
     """`from LIST`, `from LOW to HIGH`, or `one of a, b`, which declares its words as symbols."""
 
     items: Expr
@@ -47,8 +48,8 @@ class Choices:
     declares: bool = False
 
 
-@dataclass
-class Pick:
+@node
+class Pick(Node):
     cap: bool
     words: list[Name]
     using: Name | None
@@ -58,8 +59,8 @@ class Pick:
         return self.words[0].span.to((self.using or self.words[-1]).span)
 
 
-@dataclass
-class Selector:
+@node
+class Selector(Node):
     picks: list[Pick]
     excepted: list[Pick]
 
@@ -68,8 +69,8 @@ class Selector:
         return self.picks[0].span.to((self.excepted or self.picks)[-1].span)
 
 
-@dataclass(kw_only=True)
-class Statement:
+@dataclass(kw_only=True, eq=False, repr=False)
+class Statement(Node):
     """A line with the clauses that may follow any line, and the block under it."""
 
     span: Span = field(default=NOWHERE, compare=False, repr=False)
@@ -111,12 +112,12 @@ def _gather(item: object, found: list[Expr]) -> None:
         _gather(list(vars(item).values()), found)
 
 
-@dataclass
+@node
 class Broken(Statement):
     """A line that could not be read. Its block is still read, for the slips in it."""
 
 
-@dataclass
+@node
 class Group(Statement):
     """`when CONDITION:` alone."""
 
@@ -124,25 +125,25 @@ class Group(Statement):
 # Headings
 
 
-@dataclass
+@node
 class PackLine(Statement):
     word: str
     name: Name
     version: str | None
 
 
-@dataclass
+@node
 class Needs(Statement):
     name: Name
     version: str | None
 
 
-@dataclass
+@node
 class Suggests(Statement):
     name: Name
 
 
-@dataclass
+@node
 class Credit(Statement):
     word: str
     text: str
@@ -151,46 +152,46 @@ class Credit(Statement):
 # Declarations
 
 
-@dataclass
+@node
 class Rounding(Statement):
     words: list[Name]
 
 
-@dataclass
+@node
 class Spans(Statement):
     names: list[Name]
 
 
-@dataclass
+@node
 class Turns(Statement):
     period: Name
     keys: list[Expr]
     repeating: Expr | None
 
 
-@dataclass
+@node
 class Measure(Statement):
     word: str
     formula: Expr
 
 
-@dataclass
+@node
 class OpenRolls(Statement):
     selector: Selector
 
 
-@dataclass
+@node
 class Kind(Statement):
     words: list[Name]
     one_active: str | None
 
 
-@dataclass
+@node
 class Symbols(Statement):
     names: list[Name]
 
 
-@dataclass
+@node
 class ValueLine(Statement):
     word: str
     names: list[Name]
@@ -206,45 +207,45 @@ class ValueLine(Statement):
     choices: Choices | None = None
 
 
-@dataclass
+@node
 class RollLine(Statement):
     words: list[Name]
     tags: list[Name] | None
     formula: Expr
 
 
-@dataclass
+@node
 class Outcomes(Statement):
     selector: Selector
 
 
-@dataclass
+@node
 class Outcome(Statement):
     word: str
     name: Name
 
 
-@dataclass
+@node
 class Function(Statement):
     name: Name
     parameters: list[Name] | None
     formula: Expr
 
 
-@dataclass
+@node
 class RoutineLine(Statement):
     word: str
     words: list[Name]
     parameters: list[Name] | None
 
 
-@dataclass
+@node
 class Script(Statement):
     word: str
     name: Name
 
 
-@dataclass
+@node
 class FeatureLine(Statement):
     extends: str | None
     words: list[Name]
@@ -253,51 +254,51 @@ class FeatureLine(Statement):
 # What a feature or an action says of itself
 
 
-@dataclass
+@node
 class Note(Statement):
     text: str
 
 
-@dataclass
+@node
 class Flag(Statement):
     word: str
 
 
-@dataclass
+@node
 class Require(Statement):
     condition: Expr
     message: Message | None
 
 
-@dataclass
+@node
 class Relation(Statement):
     word: str
     names: list[Name]
 
 
-@dataclass
+@node
 class Stacks(Statement):
     most: Expr
 
 
-@dataclass
+@node
 class OneForEach(Statement):
     name: Name
 
 
-@dataclass
+@node
 class Lasts(Statement):
     duration: Duration
 
 
-@dataclass
+@node
 class Given(Statement):
     name: Name
     choices: Choices | None
     default: Expr | None
 
 
-@dataclass
+@node
 class Warn(Statement):
     message: Message
 
@@ -305,7 +306,7 @@ class Warn(Statement):
 # Effects
 
 
-@dataclass
+@node
 class Effect(Statement):
     """`kind` is add, multiply, at most, at least, advantage, disadvantage, swap, replace, reroll, explode or treat."""
 
@@ -317,13 +318,13 @@ class Effect(Statement):
     just_one: bool = False
 
 
-@dataclass
+@node
 class Forbid(Statement):
     word: str
     selector: Selector
 
 
-@dataclass
+@node
 class CostChange(Statement):
     """`extra 1 Minor for move`. A waiver without an amount waives all of that cost."""
 
@@ -333,26 +334,26 @@ class CostChange(Statement):
     selector: Selector
 
 
-@dataclass
+@node
 class Handler(Statement):
     moment: str
     selector: Selector
 
 
-@dataclass
+@node
 class Option(Statement):
     name: Name
     moment: str
     selector: Selector
 
 
-@dataclass
+@node
 class RivalOption(Statement):
     name: Name
     rival: Name
 
 
-@dataclass
+@node
 class Reach(Statement):
     """`for allies within Close:`"""
 
@@ -363,19 +364,19 @@ class Reach(Statement):
 # Steps
 
 
-@dataclass
+@node
 class Let(Statement):
     name: Name
     value: Expr | Statement
 
 
-@dataclass
+@node
 class Assign(Statement):
     place: Expr
     value: Expr
 
 
-@dataclass
+@node
 class Change(Statement):
     word: str
     amount: Expr
@@ -383,12 +384,12 @@ class Change(Statement):
     whom: Expr | None = None
 
 
-@dataclass
+@node
 class Refill(Statement):
     names: list[Name]
 
 
-@dataclass
+@node
 class Apply(Statement):
     count: Expr | None
     feature: Expr
@@ -397,14 +398,14 @@ class Apply(Statement):
     duration: Duration | None
 
 
-@dataclass
+@node
 class Remove(Statement):
     count: Expr | None
     feature: Expr
     whom: Expr | None
 
 
-@dataclass
+@node
 class Deal(Statement):
     amount: Expr
     action: Name
@@ -412,30 +413,30 @@ class Deal(Statement):
     bindings: Bindings | None
 
 
-@dataclass
+@node
 class Operate(Statement):
     word: str
     subject: Expr
 
 
-@dataclass
+@node
 class Delay(Statement):
     whom: Expr
     places: Expr
 
 
-@dataclass
+@node
 class Settle(Statement):
     rolls: list[Expr]
 
 
-@dataclass
+@node
 class Judge(Statement):
     roll: Expr
     against: Expr
 
 
-@dataclass
+@node
 class Ask(Statement):
     most: Expr | None
     name: Name
@@ -444,57 +445,57 @@ class Ask(Statement):
     prompt: Message | None
 
 
-@dataclass
+@node
 class Say(Statement):
     word: str
     message: Message
 
 
-@dataclass
+@node
 class If(Statement):
     condition: Expr
 
 
-@dataclass
+@node
 class Else(Statement):
     word: str
     condition: Expr | None
 
 
-@dataclass
+@node
 class For(Statement):
     name: Name
     items: Expr
     highest: Expr | None = None
 
 
-@dataclass
+@node
 class As(Statement):
     whom: Expr
 
 
-@dataclass
+@node
 class Tiers(Statement):
     total: Expr
     or_lower: str | None
 
 
-@dataclass
+@node
 class Tier(Statement):
     least: Expr
 
 
-@dataclass
+@node
 class Stop(Statement):
     word: str
 
 
-@dataclass
+@node
 class Return(Statement):
     value: Expr
 
 
-@dataclass
+@node
 class Invoke(Statement):
     """`roll WORDS ...` or `do WORDS ...`"""
 
@@ -509,7 +510,7 @@ class Invoke(Statement):
     left_open: bool = False
 
 
-@dataclass
+@node
 class Create(Statement):
     sort: Name
     name: Message
@@ -519,22 +520,22 @@ class Create(Statement):
 # Tests
 
 
-@dataclass
+@node
 class CommandLine(Statement):
     text: str
 
 
-@dataclass
+@node
 class Expect(Statement):
     condition: Expr
 
 
-@dataclass
+@node
 class ExpectThat(Statement):
     word: str
     name: Name | None = None
 
 
-@dataclass
+@node
 class StartFrom(Statement):
     name: Name

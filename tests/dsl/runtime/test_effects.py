@@ -79,7 +79,8 @@ def test_dice_are_rerolled_once_and_then_explode():
 
 def test_a_skipped_effect_says_why():
     game = holding(
-        "feat A:\n  toggle dark\n  +1 to stealth when dark\n  +2 to stealth when distance > Near\n  +4 to stealth when STR > 3"
+        "feat A:\n  toggle dark\n  +1 to stealth when dark\n"
+        "  +2 to stealth when distance > Near\n  +4 to stealth when STR > 3"
     )
     (roll,) = game.do("roll stealth as Ann dice=2,3")["rolls"]
     assert [each["why"] for each in roll["skipped"]] == ["dark is off", "no distance was given", "only when STR > 3"]
