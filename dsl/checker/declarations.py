@@ -22,6 +22,7 @@ class Declarer:
         self.rules = rules
         self.errors = errors
         self.settled: dict[str, tuple[m.Pack, s.Statement]] = {}
+        self.variants: dict[tuple[m.Named, m.Feature | None], list[m.Variant]] = {}
 
     def declare(self) -> None:
         self._built_ins()
@@ -204,9 +205,18 @@ class Declarer:
         if value.sort != variant.sort and not {value.sort, variant.sort} <= numbers:
             message = f"{name.text} is already a {value.sort}, at {value.span.place}."
             raise RuleError("duplicate", message, name.span, "Choose another name.")
-        _add_variant(name, value.variants, variant)
+        self._add_variant(name, value, variant)
         name.meaning = value
         return value
+
+    def _add_variant(self, name: f.Name, thing: m.Value | m.Routine, new: m.Variant) -> None:
+        beside = self.variants.setdefault((thing, new.feature), [])
+        for other in beside:
+            if other.pack is new.pack or other.pack not in new.pack.sees:
+                message = f"{name.text} is already declared at {other.line.span.place}."
+                raise RuleError("duplicate", message, name.span, "Keep one of them.")
+        beside.append(new)
+        thing.variants.append(new)
 
     def _roll(self, line: s.RollLine, pack: m.Pack, feature: m.Feature | None) -> None:
         name = phrase(line.words)
@@ -238,7 +248,7 @@ class Declarer:
             self.rules.routines.add(routine)
         variant = m.Variant(line, pack, feature, line.word)
         line.meaning = routine, variant
-        _add_variant(name, routine.variants, variant)
+        self._add_variant(name, routine, variant)
         line.body = placed(line.body, "routine", self.errors)
         for parameter in line.parameters or ([f.Name("amount", span=name.span)] if line.word == "cost" else []):
             _add_given(variant.givens, s.Given(parameter, None, None, span=parameter.span))
@@ -280,14 +290,6 @@ def _check_name(name: f.Name) -> None:
 def _refuse_twin(name: f.Name, twins: list[m.N], hint: str = "Rename one of them.") -> None:
     if twins:
         raise RuleError("duplicate", f"{name.text} is already declared at {twins[0].span.place}.", name.span, hint)
-
-
-def _add_variant(name: f.Name, variants: list[m.Variant], new: m.Variant) -> None:
-    for other in variants:
-        if other.feature is new.feature and (other.pack is new.pack or other.pack not in new.pack.sees):
-            message = f"{name.text} is already declared at {other.line.span.place}."
-            raise RuleError("duplicate", message, name.span, "Keep one of them.")
-    variants.append(new)
 
 
 def _add_given(givens: dict[str, s.Given], line: s.Given) -> None:

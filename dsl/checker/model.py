@@ -259,7 +259,11 @@ N = TypeVar("N", bound=Named)
 class Index(dict[str, list[N]]):
     """Things by name. Different packs may use one name."""
 
+    def __init__(self) -> None:
+        self._all: list[N] = []
+
     def add(self, thing: N, *aliases: str) -> None:
+        self._all.append(thing)
         for key in dict.fromkeys((thing.key, *aliases)):
             self.setdefault(key, []).append(thing)
 
@@ -274,7 +278,7 @@ class Index(dict[str, list[N]]):
         return [each for each in found if each.pack is pack] or found
 
     def all(self) -> list[N]:
-        return list(dict.fromkeys(each for found in self.values() for each in found))
+        return self._all
 
     def names(self, pack: Pack | None = None) -> Iterable[str]:
         return (each.name for each in self.all() if pack is None or each.pack in pack.sees)
@@ -328,6 +332,10 @@ class Rules:
             for feature in dict.fromkeys(variant.feature for variant in value.variants):
                 found.setdefault(feature, []).append(value)
         return found
+
+    @cached_property
+    def facts(self) -> set[str]:
+        return {each.key for each in self.values.all() if each.sort == "fact"}
 
     def event(self, key: str) -> Routine:
         """One of the events that every game has."""

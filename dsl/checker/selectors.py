@@ -1,5 +1,6 @@
 """Finds what a selector such as `melee attack, parry` is aimed at."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -167,10 +168,11 @@ class Selectors:
 
     def _about(self, routine: m.Routine, words: list[Name], pick: s.Pick) -> m.Guard:
         rules = self.rules
-        known: Any = rules.symbols.keys() | rules.features.keys() | rules.kind_words.keys()
+        things: list[Any] = [rules.features, rules.kind_words]
+        known: Any = ChainMap(rules.symbols, *things)
         if routine.pack is m.BUILT_IN:
             timed = routine.key in ("start", "end")
-            known = rules.periods if timed else rules.features.keys() | rules.kind_words.keys() | rules.values.keys()
+            known = rules.periods if timed else ChainMap(*things, rules.values)
             if not words:
                 example = f"{rules.periods[0] if rules.periods else 'turn'}" if timed else "status"
                 raise RuleError("no_match", f"{routine.name} of what?", pick.span, f"Write {example} {routine.name}.")

@@ -200,7 +200,7 @@ class Steps:
 
     def _bindings(self, bindings: s.Bindings | None, known: set[str], taker: str, facts: bool = True) -> None:
         if facts:
-            known = known | {each.key for each in self.scope.rules.values.all() if each.sort == "fact"}
+            known = known | self.scope.rules.facts
         for name, formula in bindings or []:
             self.scope.formula(formula)
             if name.key not in known:

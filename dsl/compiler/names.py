@@ -138,7 +138,7 @@ def _crowd(belongs: Callable[[Entity, Entity], bool]) -> Callable[[Frame, Span],
 
     def crowd(frame: Frame, span: Span) -> list[Entity]:
         world = frame.run.world
-        fighters = clock.order(world)
+        fighters = set(clock.order(world))
         present = [each for each in world.everyone if each in fighters] if frame.me in fighters else world.everyone
         frame.run.step(span, len(present) // 4)
         return [each for each in present if each.in_play and belongs(frame.me, each)]

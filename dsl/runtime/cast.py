@@ -20,13 +20,13 @@ def create(run: Run, name: str, sort: str, span: Span | None) -> Entity:
         raise RuleError("bad_value", f"A name needs 1 to {limits.NAME_LENGTH} characters that can be seen.", span)
     if taken := world.find(key_of(name)):
         raise RuleError("duplicate", f"There is already someone called {taken.name}.", span, "Choose another name.")
-    if len(world.everyone) >= limits.ENTITIES:
+    if len(world.entities) > limits.ENTITIES and len(world.everyone) >= limits.ENTITIES:
         raise RuleError(
             "limit", f"A table holds at most {limits.ENTITIES:,} characters and NPCs.", span, "Dismiss some."
         )
-    born = world.everyone[-1].fields.get("born", 0) + 1 if world.everyone else 1
+    world.births += 1
     entity = world.entity(key_of(name))
-    for field, value in (("born", born), ("sort", sort), ("name", name)):
+    for field, value in (("born", world.births), ("sort", sort), ("name", name)):
         world.put(entity, field, value)
     return entity
 
@@ -36,6 +36,7 @@ def free_name(run: Run, name: str) -> str:
     stem, _, last = name.rpartition(" ")
     stem, number = (stem, int(last)) if stem and last.isdecimal() else (name, 1)
     while run.world.find(key_of(name)):
+        run.step(None)
         number += 1
         name = f"{stem} {number}"
     return name

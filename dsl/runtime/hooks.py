@@ -21,7 +21,11 @@ def lives(subject: Entity, phase: str, target: Any) -> list[Live]:
     if found is None:
         found = list(subject.hooks(phase, target, False))
         if (phase, target) in world.rules.reaching:
-            found += [live for owner in world.everyone for live in owner.hooks(phase, target, True)]
+            if (phase, target) not in world.cache:
+                world.cache[phase, target] = [
+                    live for each in world.everyone for live in each.hooks(phase, target, True)
+                ]
+            found += world.cache[phase, target]
         # Replacements come first: `using` asks about the formula that is left.
         found.sort(key=lambda live: (getattr(live.hook.line, "kind", "") != "replace", live.hook.order))
         world.cache[key] = found

@@ -121,6 +121,7 @@ class World:
         self.rules = rules
         self.entities = {id: Entity(self, id, dict(fields)) for id, fields in (state or {}).items()}
         self.table = self.entity(TABLE)
+        self.births: int = max(each.fields.get("born", 0) for each in self.entities.values())
         self.log: list[tuple[Entity, str, Any]] = []
         self.cache: dict[Any, Any] = {}
 

@@ -138,6 +138,7 @@ def copy(context: Context) -> None:
         context.take("name"),
     )
     context.finish_reading(["count", "name"])
+    title = name.text if name else original.name
     for _ in range(whole(whole_of(count), count.span, "The count", 1, limits.ENTITIES) if count else 1):
         twin = cast.create(
             context.run,

@@ -1,0 +1,128 @@
+"""Rolls, checks and start-up, beside d20 and hand-written Python."""
+
+import subprocess
+import sys
+import time
+import timeit
+import venv
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from random import randint
+
+from rulebridge.bridge.packs import finding
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.api import Formula
+from rulebridge.dsl.loading import load
+from rulebridge.dsl.runtime import rolling
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.trace import roll_json, roll_text
+
+Row = tuple[str, float, float, str, float | None]
+# d20 pins an old Lark that installs over ours, so it has an environment of its own.
+D20_HOME = Path(__file__).resolve().parents[2] / ".venv-d20"
+D20 = D20_HOME / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+ROUNDS, CALLS = 15, 500
+# Ours, d20's spelling, and the same by hand.
+FORMULAS: list[tuple[str, str, Callable[[], int]]] = [
+    ("2d10+4+3", "2d10+4+3", lambda: randint(1, 10) + randint(1, 10) + 4 + 3),
+    ("4d6kh3", "4d6kh3", lambda: sum(sorted([randint(1, 6) for _ in range(4)])[1:])),
+    ("10d10cs>=7", "10d10k>6", lambda: sum([randint(1, 10) >= 7 for _ in range(10)])),
+    ("8d6", "8d6", lambda: sum([randint(1, 6) for _ in range(8)])),
+]
+EFFECTS = [
+    *["+2 to stealth", "+1 to skill", "-1 to stealth", "+1 to skill except force", "+1 to stealth, investigate"],
+    *["+AGI/2 to stealth", "+STR to skill", "+1 to stealth when AGI > 2", "-2 to skill when STR < 5"],
+    "+2 to stealth when Aura > 0",
+]
+_TIMER = "import d20, sys, timeit\nfor line in sys.stdin: print(timeit.timeit(line, number={0}, globals=vars()) / {0}, flush=True)"
+
+
+def measure() -> Iterator[Row]:
+    if not D20.exists():
+        venv.create(D20_HOME, with_pip=True)
+        subprocess.run([D20, "-m", "pip", "install", "--quiet", "d20==1.1.2"], check=True)
+    with subprocess.Popen(
+        [D20, "-c", _TIMER.format(CALLS)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as peer:
+
+        def d20(statement: str) -> float:
+            assert peer.stdin and peer.stdout
+            print(statement, file=peer.stdin, flush=True)
+            return float(peer.stdout.readline())
+
+        for ours, theirs, by_hand in FORMULAS:
+            formula = Formula(ours)
+            yield (
+                f"traced {ours}",
+                *_best(_timer(formula.roll), partial(d20, f"d20.roll({theirs!r})")),
+                "d20, cached",
+                0.5,
+            )
+            yield f"untraced {ours}", *_best(_timer(formula.total), _timer(by_hand)), "randint", 3
+        table, rendered = _table(0), partial(d20, "str(d20.roll('2d10+4+3'))")
+        check = _check(table)
+        yield "check, ten effects, full trace", *_best(_timer(check), rendered), "d20, roll and render", 2
+        yield (
+            "the same, as JSON and text",
+            *_best(_timer(lambda: roll_text(roll_json(check()))), rendered),
+            "d20, roll and render",
+            None,
+        )
+    plain, crowded = (_timer(partial(each.play, "roll stealth as Birch"), 50) for each in (table, _table(10_000)))
+    yield "roll command, 10,000 untaken rules", *_best(crowded, plain), "without them", 1.1
+    ours_process = _process(sys.executable, "-m", "rulebridge.bridge.cli", "roll", "2d10+4+3")
+    yield (
+        "rulebridge roll, whole process",
+        *_best(ours_process, _process(D20, "-c", "import d20; print(d20.roll('2d10+4+3'))")),
+        "d20 script",
+        2,
+    )
+    yield (
+        "loading 10,000 rules",
+        *_best(_timer(partial(_table, 10_000), 1), _timer(partial(_table, 1_000), 1), 2),
+        "1,000 rules",
+        11,
+    )
+
+
+def _table(untaken: int) -> Table:
+    taken = [f"specialization Taken{at}: {effect}" for at, effect in enumerate(EFFECTS)]
+    rest = [f"specialization Spare{at}: {EFFECTS[at % len(EFFECTS)]}" for at in range(untaken)]
+    table = Table(load(*finding.complete([]), "\n".join([*taken, *rest])))
+    for text in (
+        "new Birch STR=2 END=3 AGI=6 PER=4 WIL=1 DIS=5",
+        *(f"take Taken{at} as Birch" for at in range(len(taken))),
+    ):
+        assert table.play(text)["ok"]
+    return table
+
+
+def _check(table: Table) -> Callable[[], Roll]:
+    birch, rule = table.world.find("birch"), table.rules.rolls["stealth_skill"][0]
+
+    def check() -> Roll:
+        return rolling.make(Run(table.world, table.gate).frame(birch), rule, live=False)
+
+    assert sum(part.label.startswith("Taken") for part in check().parts) == len(EFFECTS)
+    return check
+
+
+def _timer(work: Callable[[], object], calls: int = CALLS) -> Callable[[], float]:
+    return lambda: timeit.timeit(work, number=calls) / calls
+
+
+def _process(*command: str | Path) -> Callable[[], float]:
+    def timed() -> float:
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    return timed
+
+
+def _best(ours: Callable[[], float], baseline: Callable[[], float], rounds: int = ROUNDS) -> tuple[float, float]:
+    """The two take turns, so that a busy moment slows both."""
+    times = [(ours(), baseline()) for _ in range(rounds)]
+    return min(each for each, _ in times), min(each for _, each in times)
