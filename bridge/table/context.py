@@ -108,7 +108,7 @@ class Context:
             )
         return found
 
-    def actor(self, needed: bool = True) -> Entity:
+    def actor(self, needed: bool = True, or_sole: bool = False) -> Entity:
         """Who acts: as named, or the sender's only character. If nobody is needed, the GM."""
         self.read_actor = True
         if self.command.actor:
@@ -122,7 +122,7 @@ class Context:
             if len(owned) != 1 and needed:
                 hint = f"Add as {written(owned[0].name)}." if owned else "Make a character with new."
                 raise RuleError("no_actor", "Who does this?", self.command.span, hint)
-            found = owned[0] if len(owned) == 1 and (needed or self.player) else self.world.table
+            found = owned[0] if len(owned) == 1 and (needed or or_sole or self.player) else self.world.table
         self.run.orders.actor = found if found.id else None
         return found
 

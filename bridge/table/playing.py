@@ -48,7 +48,7 @@ def begin(context: Context) -> Record:
     if verb in _CLOSING and "preview" not in context.settings:
         _take_defaults(table, lambda _: True)
     elif verb in _ACTING and any(field.startswith(OPEN) for field in context.world.table.fields):
-        actor = context.actor(needed=False)
+        actor = context.actor(needed=False, or_sole=True)
         _take_defaults(table, lambda each: _walks_away(each, actor))
     context.run.dice.hand = context.hand()
     return _advance(context, len(context.world.log), None)

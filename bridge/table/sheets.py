@@ -132,7 +132,10 @@ def build_warnings(frame: Frame) -> list[str]:
     unset = [
         (value.cap_of or value).name
         for value, each in variants
-        if each and each.sort == "stat" and not each.formula and value.field not in me.fields
+        if each
+        and each.sort == "stat"
+        and not (each.formula or "optional" in each.flags)
+        and value.field not in me.fields
     ]
     found = [f"{me.name} has no {listed(unset)} yet."] if unset else []
     away = [

@@ -71,5 +71,5 @@ CROWDS = ("me", "you", "self", "allies", "enemies", "others", "everyone")
 KINDS = ("rule", "status", "sort")
 SORTS = ("character", "npc")
 SIDES = ("players", "opponents")
-EVENTS = {"start": (), "end": (), "gained": ("amount", "again"), "lost": ("amount",)}
+EVENTS = {"start": (), "end": (), "gained": ("amount", "again"), "lost": ("amount",), "set": ()}
 ROUNDINGS = ("half up", "down", "up", "exact")

@@ -187,6 +187,7 @@ class Declarer:
                 s.ValueLine("value", [name], line.highest, span=line.span), pack, feature, "value", line.highest
             )
             cap.line.off_sheet, cap.sort = line.off_sheet, "stat" if line.max_entered else "value"
+            cap.flags = {"optional"} if line.starts else set()
             value.cap = self._variant(f.Name(f"max {name.text}", span=name.span), f"max {value.name}", cap)
             value.cap.cap_of = value
 

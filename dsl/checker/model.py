@@ -223,6 +223,10 @@ class Routine(Named):
     variants: list[Variant] = field(default_factory=list, repr=False)
     parameters: set[str] = field(default_factory=set)
 
+    @property
+    def givens(self) -> dict[str, s.Given]:
+        return self.variants[0].givens if self.variants else {}
+
 
 @dataclass(eq=False)
 class Function(Named):

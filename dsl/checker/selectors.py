@@ -123,7 +123,9 @@ class Selectors:
             raise no_such_roll(self.rules, words, also, what)
         tags = {tag.key for roll in found for tag in roll.line.tags or []}
         titles = {word.key for roll in found for word in roll.line.words}
-        if len({roll.kind for roll in found}) > 1 and not {word.key for word in words} & (tags - titles):
+        kinds = {roll.kind for roll in found}
+        # A tag is meant to gather rolls of several kinds, and a roll tagged with a kind counts as one.
+        if len(kinds) > 1 and not {word.key for word in words} & ((tags - titles) | kinds):
             choices = listed(dict.fromkeys(f"{phrase(words).text} {roll.kind}" for roll in found))
             raise RuleError("ambiguous", f"{pick.span.text} could be {choices}.", pick.span, "Say which, or list them.")
         return self._guarded(found, pick)

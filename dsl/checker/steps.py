@@ -113,7 +113,9 @@ class Steps:
                     raise RuleError("misplaced", "A step cannot have a limit, a cost or then ends.", line.span, hint)
                 self._step(line)
             if isinstance(line, s.Let | s.Ask | s.For):
-                self.scope.slots[line.name.key] = line.name.meaning = m.Slot("local", line.name.key)
+                # Asking for one of the routine's own details again sets that detail.
+                place = "fact" if line.name.key in self.givens and not isinstance(line, s.For) else "local"
+                self.scope.slots[line.name.key] = line.name.meaning = m.Slot(place, line.name.key)
             self.block(line, "tiers" if isinstance(line, s.Tiers) else "steps")
             previous = line
 
@@ -141,7 +143,7 @@ class Steps:
                 scope.formula(amount)
                 scope.formula(whom)
                 routine = line.meaning = scope.one(scope.rules.routines, action, "action")
-                self._bindings(bindings, routine.parameters, routine.name)
+                self._bindings(bindings, routine.parameters, routine.name, routine.givens)
             case s.Ask(most, _, whom, choices, prompt):
                 scope.formula(most, dice=False)
                 scope.formula(whom)
@@ -194,15 +196,29 @@ class Steps:
             raise RuleError("wrong_kind", f"{line.feature.span.text} is no status or feature.", line.feature.span, hint)
         if isinstance(line, s.Apply):
             known = feature.givens.keys() if isinstance(feature, m.Feature) else scope.rules.choice_names
-            self._bindings(line.bindings, set(known), line.feature.span.text, facts=False)
+            self._bindings(
+                line.bindings, set(known), line.feature.span.text, getattr(feature, "givens", {}), facts=False
+            )
             if line.duration:
                 check_duration(line.duration, scope)
 
-    def _bindings(self, bindings: s.Bindings | None, known: set[str], taker: str, facts: bool = True) -> None:
+    def _bindings(
+        self, bindings: s.Bindings | None, known: set[str], taker: str, givens: dict[str, s.Given], facts: bool = True
+    ) -> None:
         if facts:
             known = known | self.scope.rules.facts
         for name, formula in bindings or []:
-            self.scope.formula(formula)
+            given = givens.get(name.key)
+            if (
+                isinstance(formula, Name)
+                and given
+                and given.choices
+                and given.choices.declares
+                and not self.scope.find(self.scope.rules.values, formula)
+            ):
+                self.scope.words(formula)
+            else:
+                self.scope.formula(formula)
             if name.key not in known:
                 hint = f"It takes {listed(sorted(known), 'and') or 'nothing'}."
                 raise unknown(name.text, known, f"detail of {taker}", name.span, hint)
@@ -212,7 +228,7 @@ class Steps:
         for formula in (line.at, line.actor, line.about, line.against):
             scope.formula(formula)
         if line.word == "roll":
-            self._bindings(line.bindings, set(), "a roll")
+            self._bindings(line.bindings, set(), "a roll", {})
             self._roll_words(line)
             return
         if line.against or line.left_open:
@@ -222,7 +238,7 @@ class Steps:
                 line.meaning = routine, line.words[end:]
                 for word in line.words[end:]:
                     scope.words(word)
-                self._bindings(line.bindings, routine.parameters, routine.name)
+                self._bindings(line.bindings, routine.parameters, routine.name, routine.givens)
                 return
         raise scope.unknown(phrase(line.words), rules.routines.names(scope.pack), "action, procedure or event")
 

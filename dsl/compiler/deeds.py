@@ -6,7 +6,7 @@ from typing import Any
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
-from rulebridge.dsl.compiler.names import this_roll
+from rulebridge.dsl.compiler.names import chosen, this_roll
 from rulebridge.dsl.errors import Refused, RuleError, Undecided, listed
 from rulebridge.dsl.runtime import (
     cast,
@@ -73,13 +73,17 @@ def told(frame: Frame, message: s.Message) -> Line:
     return Line(full[: limits.TEXT_LENGTH], public[: limits.TEXT_LENGTH])
 
 
+def _bind(frame: Frame, name: f.Name, value: Any) -> None:
+    (frame.names if name.meaning.place == "local" else frame.act.facts)[name.key] = value
+
+
 def _let(line: s.Let, frame: Frame) -> None:
     if isinstance(line.value, s.Invoke) and line.value.word == "roll":
-        frame.names[line.name.key] = _roll(line.value, frame)
+        _bind(frame, line.name, _roll(line.value, frame))
     elif isinstance(line.value, s.Statement):
-        frame.names[line.name.key] = DEEDS[type(line.value)](line.value, frame)
+        _bind(frame, line.name, DEEDS[type(line.value)](line.value, frame))
     else:
-        frame.names[line.name.key] = _sealed(frame, line.value)
+        _bind(frame, line.name, _sealed(frame, line.value))
 
 
 def _assign(line: s.Assign, frame: Frame) -> None:
@@ -98,11 +102,13 @@ def _assign(line: s.Assign, frame: Frame) -> None:
 
 def _store(frame: Frame, place: Any, new: Any, line: s.Assign) -> None:
     meaning = place.name.meaning.cap if isinstance(place, f.Cap) else place.meaning
+    if place is not line.place and frame.holding and getattr(place, "key", "") in frame.holding.feature.givens:
+        meaning = m.Slot("choice", place.key)
     plain, world = new.value if isinstance(new, Secret) else new, frame.run.world
     if isinstance(meaning, m.Slot) and meaning.place != "builtin":
         names = frame.names if meaning.place == "local" else frame.act.facts
         # A name that holds a stat, as after `ask raised from every attribute`, stands for that stat.
-        held = place.evaluate(frame) if meaning.key in names or meaning.place == "choice" else None
+        held = chosen(frame, place) if meaning.place == "choice" else names.get(meaning.key)
         meaning = held if isinstance(held, m.Value) and isinstance(plain, things.Number) else meaning
     match meaning:
         case m.Slot("local", key):
@@ -228,23 +234,23 @@ def _ask(line: s.Ask, frame: Frame) -> None:
         (said.text if who.is_npc or not who.id else said.public or "") if said else f"{rule}{spoken(line.name.text)}?"
     )
     if line.choices is None:
-        frame.names[name] = bool(confirm(run, who, name, prompt))
+        _bind(frame, line.name, bool(confirm(run, who, name, prompt)))
         return
     items = routines.choices_of(frame, line.choices)
     if not items and line.choices.highest:
         raise Refused("no_choice", f"{frame.me.name} has no {spoken(line.name.text)} to choose from.", line.span)
     most = int(max(0, values.number(frame, line.most))) if line.most else None
-    frame.names[name] = choose(run, who, name, prompt, items, most)
+    _bind(frame, line.name, choose(run, who, name, prompt, items, most))
 
 
 def _say(line: s.Say, frame: Frame) -> None:
     said, log = told(frame, line.message), frame.run.log
     last = log[-1] if log else None
-    if line.word == "also say" and isinstance(last, Line) and not frame.run.probing:
+    if line.word == "also say" and isinstance(last, Line) and last.public is not None and not frame.run.probing:
         joint = " " if last.text.endswith((":", ".")) else ", "
         log[-1] = Line(last.text + joint + said.text, last.public and f"{last.public}{joint}{said.public}")
     else:
-        log.append(said)
+        log.append(Line(said.text, None) if line.word == "tell gm" else said)
 
 
 def _warn(line: s.Warn, frame: Frame) -> None:

@@ -7,7 +7,7 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.compiler.dice import compile_dice, compile_pool
 from rulebridge.dsl.compiler.functions import compile_call, joined
-from rulebridge.dsl.compiler.names import Evaluator, compile_name
+from rulebridge.dsl.compiler.names import Evaluator, chosen, compile_name
 from rulebridge.dsl.errors import Undecided
 from rulebridge.dsl.runtime import costs, distance, things, values
 from rulebridge.dsl.runtime.dice import COMPARISONS
@@ -139,7 +139,8 @@ def _compare(node: f.Compare) -> Evaluator:
             return lambda frame: compare(faces(frame), numbers)
 
     def side(frame: Frame, operand: Expr) -> Any:
-        value = operand.evaluate(frame)
+        kinds = getattr(operand, "meaning", None)
+        value = kinds if operand is node.right and isinstance(kinds, m.Kinds) else operand.evaluate(frame)
         return values.as_number(frame, value, operand.span) if isinstance(value, Roll | m.Value) else value
 
     def equal(frame: Frame) -> bool:
@@ -178,8 +179,8 @@ def _reference(node: Expr, other: Expr, on_right: bool = False) -> Evaluator:
     if on_right and isinstance(meaning, m.Value) and meaning.sort in ("stat", "resource", "value"):
 
         def named_or_read(frame: Frame) -> Any:
-            chosen = any(isinstance(each, m.Value) for each in things.as_list(other.evaluate(frame)))
-            return meaning if chosen else node.evaluate(frame)
+            names_one = any(isinstance(each, m.Value) for each in things.as_list(other.evaluate(frame)))
+            return meaning if names_one else node.evaluate(frame)
 
         return node.evaluate if other.has_dice else named_or_read
     return node.evaluate
@@ -257,6 +258,8 @@ def _belonging(node: f.Belonging) -> Evaluator:
             holding = owner if isinstance(owner, Holding) else frame.me.active.get(owner) or Holding(owner, frame.me)
             inner = frame.turned_to(holding.entity)
             inner.holding = holding
+            if isinstance(node.thing, f.Name) and node.thing.key in holding.feature.givens:
+                return chosen(inner, node.thing)
         else:
             raise things.wrong_kind(span, "someone, a roll or a feature")
         return thing(inner)

@@ -36,7 +36,7 @@ def compile_name(node: Name) -> Evaluator:
         case m.Slot("fact", key):
             return lambda frame: _bound(frame, frame.act.facts, node)
         case m.Slot("choice", key):
-            return lambda frame: _choice(frame, node)
+            return lambda frame: chosen(frame, node)
         case m.Slot("test", key):
             return lambda frame: _in_test(frame, node)
     return lambda _: meaning
@@ -59,7 +59,7 @@ def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:
     raise Undecided("undecided", f"{node.text} is not known here.", node.span)
 
 
-def _choice(frame: Frame, node: Name) -> Any:
+def chosen(frame: Frame, node: Name) -> Any:
     holding = frame.holding
     choices = holding.choices if holding else {}
     if node.key in choices:
@@ -169,7 +169,7 @@ _BUILTINS: dict[str, Callable[[Frame, Span], Any]] = {
     "failed": lambda frame, span: not _succeeded(frame, span),
     "margin": lambda frame, span: _total(frame, span) - _dc(frame, span),
     "dc": _dc,
-    "opposed": lambda frame, span: this_roll(frame, span).opposed,
+    "opposed": lambda frame, span: this_roll(frame, span).contest is not None,
     "advantages": lambda frame, span: this_roll(frame, span).advantages,
     "disadvantages": lambda frame, span: this_roll(frame, span).disadvantages,
     **dict.fromkeys(("stacks", "rank"), lambda frame, span: _holding(frame, span).stacks),

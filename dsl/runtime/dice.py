@@ -133,14 +133,9 @@ def draw(run: Run, handful: Handful, count: int) -> list[int]:
 
 
 def throw(run: Run, handful: Handful, effects: list[Step]) -> Group:
-    steps = [step for step in handful.steps if step.kind in REROLLING or step.kind in EXPLODING]
-    if not any(step.kind in EXPLODING for step in steps):
-        tests = tuple(test for each in effects if each.kind == "explode" for test in each.tests or highest(handful))
-        steps += [Step("!", None, tests, handful.span)] if tests else []
-    for step in steps:
-        refuse_endless(step, handful)
+    steps = ordered_steps(handful, effects)
     dice = new_dice(run, handful, handful.count, effects)
-    for step in _in_order(handful.steps, steps):
+    for step in steps:
         if step.kind in REROLLING:
             _reroll(run, handful, dice, step, effects)
         elif step.kind in EXPLODING:
@@ -150,11 +145,17 @@ def throw(run: Run, handful: Handful, effects: list[Step]) -> Group:
     return Group(handful, [], _count(dice, handful.steps), dice)
 
 
-def _in_order(written: Sequence[Step], drawing: list[Step]) -> list[Step]:
+def ordered_steps(handful: Handful, effects: Sequence[Step]) -> list[Step]:
     """An effect's explosion comes after the written rerolls, and before dice are kept or counted."""
-    extra = [step for step in drawing if step not in written]
-    at = next((at for at, step in enumerate(written) if step.kind not in REROLLING), len(written))
-    return [*written[:at], *extra, *written[at:]]
+    steps = list(handful.steps)
+    tests = tuple(test for each in effects if each.kind == "explode" for test in each.tests or highest(handful))
+    if tests and not any(step.kind in EXPLODING for step in steps):
+        at = next((at for at, step in enumerate(steps) if step.kind not in REROLLING), len(steps))
+        steps.insert(at, Step("!", None, tests, handful.span))
+    for step in steps:
+        if step.kind in REROLLING or step.kind in EXPLODING:
+            refuse_endless(step, handful)
+    return steps
 
 
 def highest(handful: Handful) -> tuple[tuple[str, Any], ...]:

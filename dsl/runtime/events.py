@@ -66,7 +66,7 @@ def perform(live: Live, frame: Frame, priced_as: str | None) -> None:
     running.add((hook, frame.me))
     waivers = frame.act.waivers
     try:
-        with hooks.inside(frame, hook.label, hook.line.span):
+        with hooks.inside(frame, hook.label, hook.line.span, hook.label):
             costs.charge(frame, hook.line, priced_as, NO_WORDS)
             hooks.use(hook, frame)
             hook.line.run_body(frame)

@@ -52,7 +52,8 @@ def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip]
         if why:
             # The game's own rules would fill every trace with what did not happen.
             routine = hook.pack.is_game and holding.feature.kind.key in ("rule", "sort")
-            if skipped is not None and (undecided or not routine):
+            quiet = "quiet" in holding.feature.flags and any(why is each for _, each in hook.tests)
+            if skipped is not None and (undecided or not (routine or quiet)):
                 skipped.append(Skip(hook.label, why, holding.entity.hidden))
             elif undecided and skipped is None and not frame.run.probing:
                 frame.run.skipped.append(Skip(hook.label, why, holding.entity.hidden))
@@ -185,12 +186,12 @@ def blamed(error: RuleError, rule: str) -> RuleError:
 
 
 @contextmanager
-def inside(frame: Frame, label: str, span: Span) -> Iterator[None]:
-    """Run one rule a level deeper, and name it in any error."""
+def inside(frame: Frame, label: str, span: Span, rule: str) -> Iterator[None]:
+    """Run something a level deeper, and name its rule, if it has one, in any error."""
     frame.run.descend(span, label)
     try:
         yield
     except RuleError as error:
-        raise blamed(error, label) from None
+        raise blamed(error, rule) from None
     finally:
         frame.run.depth -= 1

@@ -71,7 +71,8 @@ class Roll:
     total: Any = None
     dc: Any = None
     dc_secret = False
-    opposed = False
+    # Two rolls judged against each other. The first wins a tie.
+    contest: "tuple[Roll, Roll] | None" = None
     outcome: Symbol | None = None
     succeeded: bool | None = None
     settled = False

@@ -207,7 +207,9 @@ def add_up(roll: Roll) -> None:
         parts,
         total if type(total) is int and abs(total) <= limits.NUMBER else bounded(total, roll.formula.span),
     )
-    if roll.dc is not None or (roll.rule and roll.rule.outcomes):
+    if roll.contest:
+        judge(*roll.contest)
+    elif roll.dc is not None or (roll.rule and roll.rule.outcomes):
         _decide(roll)
 
 
@@ -229,11 +231,11 @@ def _decide(roll: Roll) -> None:
 def judge(roll: Roll, against: Number | Roll, secret: bool = False) -> None:
     """Against another roll, this one wins a tie, and the other is judged too."""
     if not isinstance(against, Roll):
-        roll.dc, roll.dc_secret, roll.opposed = against, secret, False
+        roll.dc, roll.dc_secret, roll.contest = against, secret, None
         _decide(roll)
         return
     for one, other in ((roll, against), (against, roll)):
-        one.dc, one.dc_secret, one.opposed = other.total, other.secret, True
+        one.dc, one.dc_secret, one.contest = other.total, other.secret, (roll, against)
         _decide(one)
     if roll.outcome is None and against.outcome is not None:
         roll.succeeded = not against.succeeded

@@ -11,6 +11,8 @@ from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.run import Act, Cancelled, Frame, Stopped
 from rulebridge.dsl.runtime.things import Secret, TypedDice, Words, as_list, is_same, label, truth, words_of
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import spoken
 from rulebridge.dsl.syntax.source import Span
@@ -49,8 +51,8 @@ def invoke(
         frame.targets = list(frame.targets)
     frame.holding = frame.me.active.get(variant.feature) if variant.feature else None
     frame.names, frame.them, frame.tray = {}, frame.me, None
-    title = variant.feature.name if variant.feature and variant.feature.pack is not m.BUILT_IN else routine.name
-    with hooks.inside(frame, title, span or routine.span), events.facts(frame, given, variant.givens):
+    owner = variant.feature.name if variant.feature and variant.feature.pack is not m.BUILT_IN else ""
+    with hooks.inside(frame, routine.name, span or routine.span, owner), events.facts(frame, given, variant.givens):
         fill(frame, variant.givens, frame.act.facts, loose, span)
         for key, detail in frame.act.facts.items():
             if isinstance(detail, TypedDice):
@@ -133,12 +135,15 @@ def fill(
         name = spoken(given.name.text)
         allowed = choices_of(frame, given.choices) if given.choices else None
         if key in into:
+            _refuse_word(into[key], given, span)
             into[key] = into[key] if allowed is None else _one_of(frame, into[key], allowed, name, span)
         elif (found := _take_loose(loose, allowed, given)) is not None:
             into[key] = found
         elif given.default:
             into[key] = given.default.evaluate(frame)
         elif allowed is None:
+            for each in loose:
+                _refuse_word(each, given, span)
             raise Undecided("missing", f"This needs its {name}.", span, f"Add {key}=... to the command.")
         elif loose and not any(
             each.choices is None or later not in into
@@ -157,11 +162,19 @@ def fill(
         raise RuleError("bad_value", f"{' '.join(map(label, loose))} has no place here.", span, hint)
 
 
+def _is_misfit(thing: Any, given: s.Given) -> bool:
+    wants_number = given.choices is None and (given.numeric or isinstance(given.default, f.Number | f.Negative))
+    return wants_number and isinstance(thing, m.Symbol | Entity | bool | list)
+
+
+def _refuse_word(thing: Any, given: s.Given, span: Span | None) -> None:
+    if _is_misfit(thing, given):
+        raise RuleError("bad_value", f"{label(thing)} is not a number.", span, f"Write {given.name.key}=3, or dice.")
+
+
 def _take_loose(loose: list[Any], allowed: list[Any] | None, given: s.Given) -> Any:
     if allowed is None:
-        # A detail whose default is a number takes only a number.
-        wants_number = hasattr(given.default, "value")
-        at = next((at for at, each in enumerate(loose) if not (wants_number and isinstance(each, m.Symbol))), None)
+        at = next((at for at, each in enumerate(loose) if not _is_misfit(each, given)), None)
         return None if at is None else loose.pop(at)
     for length in range(len(loose), 0, -1):
         for at in range(len(loose) - length + 1):

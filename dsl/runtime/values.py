@@ -113,6 +113,8 @@ def _base(frame: Frame, value: m.Value, variant: m.Variant, span: Span) -> Any:
         stored = run.world.table.fields.get(value.field)
     if stored is not None:
         found = opened(run, load(run.world, stored))
+    elif value.cap and variant.line.max_entered and value.cap.field in me.fields:
+        found = read(frame, value.cap, span)
     elif formula := variant.formula or variant.line.starts:
         found = formula.evaluate(frame)
     elif sort == "resource":

@@ -27,7 +27,7 @@ _NODES: dict[str, Callable[..., Any]] = {
     **{"kind": s.Kind, "symbols": s.Symbols, "roll_line": s.RollLine, "outcomes": s.Outcomes, "outcome": s.Outcome},
     **{"function": s.Function, "routine_line": s.RoutineLine, "script": s.Script, "feature_line": s.FeatureLine},
     **{"note": s.Note, "flag": s.Flag, "require": s.Require, "relation": s.Relation, "stacks": s.Stacks},
-    **{"one_for_each": s.OneForEach, "lasts": s.Lasts, "given": s.Given, "warn": s.Warn, "forbid": s.Forbid},
+    **{"one_for_each": s.OneForEach, "lasts": s.Lasts, "warn": s.Warn, "forbid": s.Forbid},
     **{"handler": s.Handler, "option": s.Option, "rival_option": s.RivalOption, "reach": s.Reach, "cost": s.Cost},
     **{"let": s.Let, "assign": s.Assign, "own_change": s.Change, "change": s.Change, "refill": s.Refill},
     **{"deal": s.Deal, "operate": s.Operate, "delay": s.Delay, "settle": s.Settle, "judge": s.Judge, "ask": s.Ask},
@@ -149,6 +149,10 @@ class LineBuilder(FormulaBuilder):
             else:
                 _fill(line, _VALUE_PARTS[first.text], rest[0] if rest else True, first.span)
         return line
+
+    def given(self, name: Name, source: s.Choices | Token | None, default: Expr | None) -> s.Statement:
+        numeric = isinstance(source, Token)
+        return s.Given(name, source if isinstance(source, s.Choices) else None, default, numeric)
 
     def symbol_source(self, names: list[Name]) -> s.Choices:
         return s.Choices(ListOf(list(names), span=names[0].span.to(names[-1].span)), declares=True)

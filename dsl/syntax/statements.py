@@ -296,6 +296,7 @@ class Given(Statement):
     name: Name
     choices: Choices | None
     default: Expr | None
+    numeric: bool = False
 
 
 @node

@@ -36,7 +36,11 @@ EFFECTS = [
     *["+AGI/2 to stealth", "+STR to skill", "+1 to stealth when AGI > 2", "-2 to skill when STR < 5"],
     "+2 to stealth when Aura > 0",
 ]
-_TIMER = "import d20, sys, timeit\nfor line in sys.stdin: print(timeit.timeit(line, number={0}, globals=vars()) / {0}, flush=True)"
+_TIMER = """
+import d20, sys, timeit
+for line in sys.stdin:
+    print(timeit.timeit(line, number={0}, globals=vars()) / {0}, flush=True)
+"""
 
 
 def measure() -> Iterator[Row]:

@@ -45,7 +45,8 @@ def read_roll(context: Context) -> tuple[Frame, m.RollRule | f.Expr]:
         rolls_named(rules, [word.key for word in words]) if all(word.key for word in words) and text[0] != "-" else []
     )
     if found:
-        actor = context.actor()
+        own = found[1:] or found[0].stand_ins or any(map(_is_own, found[0].line.formula.walk()))
+        actor = context.actor(needed=bool(own), or_sole=True)
         what: m.RollRule | f.Expr = _one_roll(context.run.frame(actor), found, words)
     else:
         try:

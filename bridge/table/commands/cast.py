@@ -9,10 +9,10 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, listed, unknown
-from rulebridge.dsl.runtime import cast, clock, resources, routines, values
+from rulebridge.dsl.runtime import cast, clock, events, resources, routines, values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame, Line
-from rulebridge.dsl.runtime.things import is_same, label
+from rulebridge.dsl.runtime.things import is_same, label, words_of
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.command import Setting
 
@@ -64,6 +64,9 @@ def _set_all(context: Context, whom: list[Entity]) -> None:
             key=lambda each: any(value.sort == "resource" for value in context.rules.values.get(each.name.key, ())),
         ):
             touched.append(_set(context, frame, setting))
+        for value in filter(None, touched):
+            frame.it = value
+            events.fire(frame, "on", context.rules.event("set"), words_of(value.cap_of or value))
         for value in (each for each in touched if each and each.sort == "resource"):
             if resources.allow_excess(frame, value):
                 text = f"{entity.name}'s {value.name} is above its maximum of {label(resources.cap(frame, value))}."
@@ -140,12 +143,8 @@ def copy(context: Context) -> None:
     context.finish_reading(["count", "name"])
     title = name.text if name else original.name
     for _ in range(whole(whole_of(count), count.span, "The count", 1, limits.ENTITIES) if count else 1):
-        twin = cast.create(
-            context.run,
-            cast.free_name(context.run, name.text if name else original.name),
-            original.fields["sort"],
-            None,
-        )
+        title = cast.free_name(context.run, title)
+        twin = cast.create(context.run, title, original.fields["sort"], None)
         for field, data in original.fields.items():
             held = context.world.feature(data) if field.startswith("has:") else None
             if field in ("side", "waived") or field.startswith("value:") or (held and not held.is_status):
