@@ -59,6 +59,8 @@ class Bridge:
         self._broken_rules: Frame | None = None
 
     async def listen(self) -> Server:
+        # The parsers are built on first use, which should not be a player's first click.
+        await self.worker.run(lambda: self.table.play("help"))
         listed, address = files.listed_files(), self.roster.address
         try:
             server = await serve(

@@ -7,15 +7,34 @@ from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic_core import to_json
+
 from rulebridge.bridge.server import limits
 from rulebridge.bridge.server.pacing import Allowance
 from rulebridge.bridge.server.sockets import Socket
 from rulebridge.dsl.errors import RuleError
 
 Frame = dict[str, Any]
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
-_CLOSE_CODES = {"bad_token": 4401, "too_many_connections": 4429, "rate_limited": 4429, "no_hello": 4400}
-_CLOSE_CODES |= {"bad_protocol": 4400}
+_CLOSE_CODES = {
+    "no_hello": 4400,
+    "bad_protocol": 4400,
+    "bad_token": 4401,
+    "too_many_connections": 4429,
+    "rate_limited": 4429,
+}
+
+
+def encode(frame: Frame) -> str:
+    try:
+        return to_json(frame, inf_nan_mode="null").decode()
+    except ValueError:
+        # Slower, but it can write a file name that is not valid Unicode.
+        return json.dumps(frame, allow_nan=False)
+
+
+def merged(*objects: str) -> str:
+    """One JSON object of several, so that a large one is encoded once for all who get it."""
+    return f"{{{','.join([each[1:-1] for each in objects])}}}"
 
 
 @dataclass(eq=False)

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rulebridge.bridge.server import protocol, roster
-from rulebridge.bridge.server.clients import Client, Frame
-from rulebridge.bridge.server.events import Events
+from rulebridge.bridge.server.clients import Client, Frame, encode, merged
+from rulebridge.bridge.server.events import Cause, Events
 from rulebridge.bridge.server.pacing import SlowWork, too_fast
 from rulebridge.bridge.server.worker import Worker
 from rulebridge.bridge.table import queries, records
@@ -67,10 +67,10 @@ class Conversation:
             if reply.later:
                 self.client.start(self._guarded(frame, partial(finish, reply.later)))
                 return
+            seen, repeat = encode(view(reply.record, player)), {"repeat": True} if reply.repeat else {}
+            self.client.post(merged(encode({"type": "result", "id": frame.id, **repeat}), seen))
             if reply.entries:
-                self.events.credit(self.client, frame.id)
-            repeat = {"repeat": True} if reply.repeat else {}
-            self.client.send({"type": "result", "id": frame.id, **view(reply.record, player), **repeat})
+                self.events.cause = Cause(self.client, frame.id, reply.record, seen if player is None else None)
 
         async def finish(later: Callable[[], records.Record]) -> None:
             record = await self.slow.run(self.roster.sender(player), later)

@@ -2,14 +2,26 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from typing import NamedTuple
 
 from rulebridge.bridge.server import limits
-from rulebridge.bridge.server.clients import Client, encode
+from rulebridge.bridge.server.clients import Client, encode, merged
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.journal import Entry
+from rulebridge.bridge.table.records import Record, saying
+from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.views import player_view, view
 
 PAGE = 50
+
+
+class Cause(NamedTuple):
+    """The command behind some entries. `seen` is the GM's view of `record`, encoded, if its result was that."""
+
+    client: Client
+    id: str
+    record: Record
+    seen: str | None
 
 
 class Events:
@@ -17,23 +29,19 @@ class Events:
 
     def __init__(self, seq: int) -> None:
         self.seq = seq
-        # Who sent the command behind an entry that is about to be told, and its id.
-        self._sender: tuple[Client, str] | None = None
-
-    def credit(self, client: Client, id: str) -> None:
-        """The next entries come of this command."""
-        self._sender = client, id
+        # Set just before the entries that it made are published.
+        self.cause: Cause | None = None
 
     def publish(self, entries: list[Entry], clients: Iterable[Client]) -> None:
-        (sender, id), self._sender = self._sender or (None, ""), None
-        self.seq = entries[-1].seq
+        cause, self.cause, self.seq = self.cause, None, entries[-1].seq
         by_player: dict[str | None, list[str]] = {}
-        for client in clients:
-            if client.live:
-                if client.player not in by_player:
-                    by_player[client.player] = _frames(entries, client.player)
-                texts = by_player[client.player]
-                client.post(*([f'{each[:-1]},"id":{encode(id)}}}' for each in texts] if client is sender else texts))
+        for client in (each for each in clients if each.live):
+            if client.player not in by_player:
+                by_player[client.player] = _frames(entries, client.player, cause)
+            texts = by_player[client.player]
+            if cause and client is cause.client:
+                texts = [merged(each, encode({"id": cause.id})) for each in texts]
+            client.post(*texts)
 
     async def catch_up(self, client: Client, since: int, read: Callable[[int, int], Awaitable[list[Entry]]]) -> None:
         """`read` gives so many entries after a seq. Goes at the client's pace, so a long gap is no reason to abort."""
@@ -48,18 +56,20 @@ class Events:
         client.live = True
 
 
-def _frames(entries: list[Entry], player: str | None, **extra: bool) -> list[str]:
+def _frames(entries: list[Entry], player: str | None, cause: Cause | None = None, **extra: bool) -> list[str]:
     found = []
     for entry in entries:
-        try:
-            if seen := view(entry.record, None) if player is None else player_view(entry.record, player):
-                found.append(encode({"type": "event", **seen, "kind": entry.kind, "time": entry.time, **extra}))
-        except Exception as fault:
-            # One entry that cannot be shown must not bar the way to all that follow it.
-            text = f"Entry {entry.seq} cannot be shown. {as_error(fault).message}"
-            record = {"ok": True, "seq": entry.seq, "player": None, "visibility": "gm", "story": [{"text": text}]}
-            if player is None:
-                found.append(
-                    encode({"type": "event", **view(record, None), "kind": "note", "time": entry.time, **extra})
-                )
+        known = cause.seen if cause and player is None and cause.record is entry.record else None
+        if seen := known or _seen(entry, player):
+            found.append(merged(encode({"type": "event", "kind": entry.kind, "time": entry.time, **extra}), seen))
     return found
+
+
+def _seen(entry: Entry, player: str | None) -> str | None:
+    try:
+        seen = view(entry.record, None) if player is None else player_view(entry.record, player)
+        return encode(seen) if seen else None
+    except Exception as fault:
+        # One entry that cannot be shown must not bar the way to all that follow it.
+        note = saying(Request(""), f"Entry {entry.seq} cannot be shown. {as_error(fault).message}", None)
+        return encode(view(note | {"seq": entry.seq}, None)) if player is None else None

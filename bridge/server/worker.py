@@ -15,7 +15,7 @@ _Job = tuple[Callable[[], Any], Callable[[Any], None] | None, "asyncio.Future[An
 
 
 class Worker:
-    """`publish` is called on the event loop with each job's entries, in the journal's order, once they are committed."""
+    """`publish` is called on the event loop with each job's committed entries, in the journal's order."""
 
     def __init__(self, table: Table, publish: Callable[[list[Entry]], None]) -> None:
         self._loop = asyncio.get_running_loop()

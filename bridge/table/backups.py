@@ -65,4 +65,4 @@ def _copy_journal(source: Path, target: Path, destination: Path) -> int:
     journal.inspect(source, whole=True)
     with storage.guarded(destination), storage.reader(source) as original, closing(sqlite3.connect(target)) as copy:
         original.backup(copy)
-        return int(copy.execute("SELECT coalesce(max(seq), 0) FROM entries").fetchone()[0])
+        return journal.last_seq(copy)

@@ -66,7 +66,7 @@ class Journal:
             self.db = sqlite3.connect(path or ":memory:", timeout=1, isolation_level=None, check_same_thread=False)
             opened.callback(self.db.close)
             self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL" if path else _SCHEMA)
-            self.seq: int = self.db.execute("SELECT coalesce(max(seq), 0) FROM entries").fetchone()[0]
+            self.seq = last_seq(self.db)
             self._opened = opened.pop_all()
 
     def close(self) -> None:
@@ -147,6 +147,21 @@ def read_state(path: Path) -> dict[str, dict[str, Any]]:
     inspect(path, whole=False)
     with storage.guarded(path), storage.reader(path) as db:
         return _state(db)
+
+
+def read_copy(path: Path) -> Journal:
+    """A copy in memory of a journal that another process may hold. Empty if there is none yet."""
+    copy = Journal()
+    if exists(path):
+        inspect(path, whole=False)
+        with storage.guarded(path), storage.reader(path) as db:
+            db.backup(copy.db)
+            copy.seq = last_seq(copy.db)
+    return copy
+
+
+def last_seq(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM entries").fetchone()[0])
 
 
 def exists(path: Path) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from rulebridge.bridge.table import commands, playing, records
@@ -19,6 +20,9 @@ from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.runtime.world import World
 from rulebridge.dsl.syntax.command import parse_command
+
+# A macro sends the same text every time. Commands are only ever read, so one can be shared.
+_parsed = lru_cache(maxsize=256)(parse_command)
 
 
 @dataclass
@@ -119,7 +123,7 @@ class Table:
         return playing.begin(context) if context.verb.plays else context.verb.run(context)
 
     def context(self, request: Request, tape: Tape) -> Context:
-        command = parse_command(request.text)
+        command = _parsed(request.text)
         verb = commands.verb_for(command, self.rules)
         if verb.gm_only:
             require_gm(request.player, f"use {verb.name}")
