@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rulebridge.bridge.packs import finding
+from rulebridge.bridge.packs import finding, pins
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Source
@@ -64,6 +64,7 @@ class Folder:
     def sources(self) -> list[Source]:
         settings = self.settings
         own = [finding.read_source(path) for path in self.own_files()]
+        pins.verify(self.path, own)
         extra = [source for path in self.extra for source in finding.read_path(path)]
         return finding.complete(finding.distinct([*own, *extra]), settings["system"], settings.get("packs", []))
 
@@ -71,7 +72,7 @@ class Folder:
         """Changes when a rule file is saved, added or removed."""
         extra = [each for path in self.extra for each in (finding.rule_files(path) if path.is_dir() else [path])]
         found = []
-        for path in (self.settings_file, *self.own_files(), *extra):
+        for path in (self.settings_file, pins.file_of(self.path), *self.own_files(), *extra):
             try:
                 status = path.stat()
             except OSError:
