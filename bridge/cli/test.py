@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli import _options
+from rulebridge.bridge.cli import _authoring, _options
+from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.loading import load
 
@@ -19,7 +20,7 @@ from rulebridge.dsl.loading import load
 def command(files: Sequence[Path], system: str | None, rule_files: Sequence[Path], as_json: bool, only: str) -> None:
     """Run the tests that rule files hold."""
     with _options.json_errors(as_json):
-        rules = load(*_options.sources_to_check(files, rule_files, system))
+        rules = load(*_authoring.sources_around(files, rule_files, system))
     tests = [
         each
         for each in rules.tests
@@ -31,7 +32,7 @@ def command(files: Sequence[Path], system: str | None, rule_files: Sequence[Path
         _options.print_json({"ok": not failures, "passed": len(tests) - len(failures), "failed": failed})
     else:
         for test, failure in failures:
-            click.echo(f"FAILED {test.name}\n{failure.render()}\n{textwrap.indent(failure.trace, '  | ')}\n")
+            say(f"FAILED {test.name}\n{failure.render()}\n{textwrap.indent(failure.trace, '  | ')}\n")
         click.echo(
             f"{len(tests) - len(failures)} passed, {len(failures)} failed." if tests else "These files hold no tests."
         )

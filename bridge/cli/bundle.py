@@ -1,0 +1,68 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rulebridge.bridge.cli import _authoring, _options, _sharing
+from rulebridge.bridge.cli._terminal import counted, say
+from rulebridge.bridge.packs import bundling, pins
+from rulebridge.bridge.packs.headings import file_stem, heading_of
+from rulebridge.bridge.table.scripts import run_test
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError, listed
+from rulebridge.dsl.loading import load
+from rulebridge.dsl.syntax.source import Source
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@_sharing.output
+@click.option("--name", help="The pack's name.  [default: its pack line, or else the folder's name]")
+@click.option("--version", help=f"[default: its pack line, or else {bundling.FIRST_VERSION}]")
+@click.option("--author")
+@click.option("--licence", "--license", help="Such as CC-BY-4.0.")
+@_sharing.force
+@_options.system
+@_options.rules
+def command(
+    folder: Path,
+    output: Path | None,
+    name: str | None,
+    version: str | None,
+    author: str | None,
+    licence: str | None,
+    force: bool,
+    system: str | None,
+    rule_files: Sequence[Path],
+) -> None:
+    """Make one file to share from a folder of rule files and tests, or from a table's house rules."""
+    rules, pack = _authoring.load_pack(folder, rule_files, system)
+    name = name or (folder.resolve().name.partition(".")[0] if pack.key == m.HOUSE else pack.name)
+    text = bundling.bundle(rules, pack, bundling.Label(name, version, author, licence))
+    homes = [each.resolve() for each in (folder, _authoring.table_of(folder)) if each and each.is_dir()]
+    inside = [each for each in homes if Path.cwd().is_relative_to(each)]
+    output = output or (inside[-1].parent if inside else Path()) / f"{file_stem(name)}.rules"
+    if output != Path("-") and any(output.resolve().is_relative_to(each) for each in homes):
+        message = f"{output} is inside the folder, where its rules would be loaded twice."
+        raise RuleError("usage", message, hint="Choose another place with -o.")
+    source = Source(str(output), text)
+    tests = _prove(source, rules, pack, force)
+    _sharing.write_out(output, text, bundling.MARK)
+    heading = heading_of(source)
+    report = [f"{output}: {heading.title}, with {counted(tests, 'passing test')}.", f"SHA-256 {pins.digest(text)}"]
+    if missing := [each for each in ("author", "licence") if each not in heading.credits]:
+        report.append(f"It names no {listed(missing)}. Add {listed((f'--{each}' for each in missing), 'and')}.")
+    say("\n".join(report), err=output == Path("-"))
+
+
+def _prove(source: Source, rules: m.Rules, pack: m.Pack, force: bool) -> int:
+    """Load the bundle as a stranger would, with nothing but what it says it needs. Gives the tests that pass."""
+    needs = {each.name.key for each in heading_of(source).needs}
+    needed = {seen for each in rules.packs if each.key in needs for seen in each.sees}
+    alone = load(source, *(each for other in rules.packs if other in needed for each in other.sources))
+    tests = [each for each in alone.tests if each.span.source is source]
+    failed = [test.name for test in tests if run_test(alone, test)]
+    if failed and not force:
+        message = f"These tests fail, so no bundle was made: {listed(failed, 'and')}."
+        raise RuleError("test_failed", message, hint="See why with rulebridge test, or add --force.")
+    return len(tests) - len(failed)

@@ -1,0 +1,145 @@
+"""Packs and character files, for the page. Slow work is handed back to be run off the table's thread."""
+
+import base64
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rulebridge.bridge.packs import bundling, fetching, handouts, pins
+from rulebridge.bridge.packs.headings import file_stem
+from rulebridge.bridge.table import exporting, previews
+from rulebridge.bridge.table.differences import State
+from rulebridge.bridge.table.hosting import HostedTable
+from rulebridge.bridge.table.requests import require_control, require_gm
+from rulebridge.bridge.table.shelf import Plan, Shelf
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.checker import model as m
+from rulebridge.dsl.errors import RuleError, unknown
+from rulebridge.dsl.syntax.names import key_of
+
+Args = Mapping[str, Any]
+Later = Callable[[], dict[str, Any]]
+
+
+def _text(args: Args, key: str) -> str | None:
+    if not isinstance(found := args.get(key), str | None):
+        raise RuleError("bad_value", f"{key} must be text.")
+    return found
+
+
+def _name(args: Args) -> str:
+    if not (name := _text(args, "name")):
+        raise RuleError("usage", "This needs a name.")
+    return name
+
+
+def _shelving(table: Table, player: str | None) -> Callable[[], Shelf]:
+    require_gm(player, "see or change the packs")
+    if not isinstance(table, HostedTable):
+        raise RuleError("no_table", "A scratch table has no packs of its own.")
+    path, extra = table.folder.path, table.folder.extra
+    return lambda: Shelf(path, None, extra)
+
+
+def _state(table: Table) -> State:
+    return {each.id: dict(each.fields) for each in table.world.entities.values()}
+
+
+def _adding(shelf: Shelf, args: Args) -> Plan:
+    text, data, link = (_text(args, key) for key in ("text", "data", "url"))
+    filename = _text(args, "filename") or ""
+    if link is not None:
+        # The page reads no file of this computer, so a path is no link.
+        if not fetching.is_link(link):
+            raise RuleError("download", f"{link} is not a link.", hint="A link starts with https://.")
+        incoming = fetching.fetch(link)
+    elif data is not None:
+        try:
+            incoming = fetching.received(base64.b64decode(data, validate=True), filename)
+        except ValueError:
+            raise RuleError("bad_value", "data must be base64.") from None
+    elif text is not None:
+        incoming = fetching.received(text.encode(errors="replace"), filename)
+    else:
+        return shelf.adding_shipped(_name(args))
+    return shelf.adding(incoming, _text(args, "sha256"))
+
+
+def packs(table: Table, args: Args, player: str | None) -> Later:
+    shelf = _shelving(table, player)
+    return lambda: shelf().to_json()
+
+
+def preview_pack(table: Table, args: Args, player: str | None) -> Later:
+    shelf, state = _shelving(table, player), _state(table)
+    return lambda: previews.preview(_adding(shelf(), args), state)
+
+
+def add_pack(table: Table, args: Args, player: str | None) -> Later:
+    shelf, state = _shelving(table, player), _state(table)
+
+    def later() -> dict[str, Any]:
+        plan = _adding(shelf(), args)
+        report = previews.preview(plan, state)
+        if args.get("force") is not True:
+            previews.require_passing(report, "Tell its author.")
+        plan.carry_out()
+        return report
+
+    return later
+
+
+def remove_pack(table: Table, args: Args, player: str | None) -> Later:
+    shelf, state = _shelving(table, player), _state(table)
+
+    def later() -> dict[str, Any]:
+        plan = shelf().removing(_name(args))
+        report = previews.preview(plan, state)
+        if not args.get("preview"):
+            plan.carry_out()
+        return report
+
+    return later
+
+
+def _loaded(rules: m.Rules, name: str) -> m.Pack:
+    found = next((each for each in rules.packs if each.key == key_of(name)), None)
+    if found is None:
+        raise unknown(name, [each.name for each in rules.packs], "pack at this table", None)
+    return found
+
+
+def download_pack(table: Table, args: Args, player: str | None) -> Later:
+    require_gm(player, "download a pack")
+    rules, name = table.rules, _name(args)
+    pack = _loaded(rules, m.HOUSE if args.get("house") else name)
+    label = bundling.Label(
+        name if args.get("house") else None, *(_text(args, key) for key in ("version", "author", "licence"))
+    )
+
+    def later() -> dict[str, Any]:
+        # A pack that is one file already goes as it is, and so keeps its hash.
+        whole = pack.key != m.HOUSE and not pack.sources[1:] and label == bundling.Label()
+        text = pack.sources[0].text if whole else bundling.bundle(rules, pack, label)
+        return {"filename": f"{file_stem(name)}.rules", "text": text, "sha256": pins.digest(text)}
+
+    return later
+
+
+def handout(table: Table, args: Args, player: str | None) -> Later:
+    require_gm(player, "make a handout")
+    rules = table.rules
+    pack = _loaded(rules, _name(args))
+    return lambda: {"filename": f"{file_stem(pack.name)}.html", "html": handouts.as_html(handouts.handout(rules, pack))}
+
+
+def export_character(table: Table, args: Args, player: str | None) -> dict[str, Any]:
+    entity = exporting.character(table.world, _name(args))
+    require_control(player, entity)
+    export = exporting.export(entity)
+    return {"filename": f"{file_stem(entity.name)}.txt", "text": export.text, "left_out": export.left_out}
+
+
+QUERIES = {
+    each.__name__: each
+    for each in (packs, preview_pack, add_pack, remove_pack, download_pack, handout, export_character)
+}
