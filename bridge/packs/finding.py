@@ -111,6 +111,12 @@ def complete(
     return found
 
 
+def suggested(system: str | None, paths: Iterable[Path] = ()) -> list[str]:
+    """The packs that the demo plays with, for the game that these files and `system` come to."""
+    sources = complete([source for path in paths for source in read_path(path)], system)
+    return [name for each in sources if headings("game", each.text) for name in headings("suggests", each.text)]
+
+
 def with_own_folder(path: Path) -> list[Source]:
     """A file of a game or pack that fills a folder can only be checked with the rest of it."""
     folder = path.parent.parent if path.parent.name == TESTS else path.parent

@@ -145,6 +145,12 @@ class Scope:
                     if isinstance(node, (*_NUMERIC, f.Compare)) and getattr(node, "operator", "") not in ("=", "!="):
                         self._refuse_words(child)
 
+    def stored(self, node: Expr) -> None:
+        """A formula whose value is put somewhere. Alone, a word such as `ranged` is that word, not the forms held."""
+        self.formula(node)
+        if isinstance(node, Name) and isinstance(node.meaning, m.Kinds) and node.key in self.rules.symbols:
+            node.meaning = self.rules.symbols[node.key]
+
     def words(self, node: Expr) -> None:
         self._resolve(node, _AS_WORD)
 
@@ -171,7 +177,9 @@ class Scope:
             return self.slots[name.key]
         found = self._declared(name, order)
         rolled = name.key in self.rules.roll_words or name.key in self.rules.rolls
-        if self.testing and (not found or (rolled and order is _AS_NUMBER and not isinstance(found, m.Value | m.Slot))):
+        stands_in = isinstance(found, m.Value) and any(each.line.in_place_of for each in found.variants)
+        names_roll = rolled and order is _AS_NUMBER and (stands_in or not isinstance(found, m.Value | m.Slot))
+        if self.testing and (not found or names_roll):
             return m.Slot("test", name.key)
         if found:
             return found

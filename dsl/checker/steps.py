@@ -127,7 +127,7 @@ class Steps:
             case s.Let(_, f.Expr() as value):
                 scope.formula(value)
             case s.Assign(place, value):
-                scope.formula(value)
+                scope.stored(value)
                 scope.formula(place)
                 _check_place(place)
             case s.Change(word, amount, resource, whom):
@@ -218,7 +218,7 @@ class Steps:
             ):
                 self.scope.words(formula)
             else:
-                self.scope.formula(formula)
+                self.scope.stored(formula)
             if name.key not in known:
                 hint = f"It takes {listed(sorted(known), 'and') or 'nothing'}."
                 raise unknown(name.text, known, f"detail of {taker}", name.span, hint)

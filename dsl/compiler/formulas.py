@@ -174,6 +174,9 @@ def _logic(node: f.Logic) -> Evaluator:
 def _reference(node: Expr, other: Expr, on_right: bool = False) -> Evaluator:
     """Beside `is`, a kind stands for itself on the right; so does a stat, which a choice may hold."""
     meaning = getattr(node, "meaning", None)
+    if on_right and isinstance(node, f.ListOf):
+        items = [_reference(item, other, True) for item in node.items]
+        return lambda frame: [each for item in items for each in things.as_list(item(frame))]
     if on_right and isinstance(meaning, m.Kinds):
         return lambda _: meaning
     if on_right and isinstance(meaning, m.Value) and meaning.sort in ("stat", "resource", "value"):

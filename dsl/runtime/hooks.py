@@ -121,7 +121,7 @@ def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str, bool]:
 
 def reason(error: Undecided) -> str:
     text = (error.public or error.message).rstrip(".")
-    return text[0].lower() + text[1:] if text.startswith(("No ", "There ")) else text
+    return text[0].lower() + text[1:] if text.startswith(("No ", "There ", "The ")) else text
 
 
 def suppressor(frame: Frame, feature: m.Feature) -> str | None:
