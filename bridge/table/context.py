@@ -13,6 +13,7 @@ from rulebridge.dsl.runtime.gate import HandDice
 from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.things import Number, TypedDice, store
 from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.command import Command, Setting, Word
 from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.literals import to_number
@@ -199,7 +200,12 @@ class Context:
             if "toggle" in sorts:
                 orders.toggles[key] = flag_of(setting.value)
             elif "fact" in sorts:
+                numeric = any(
+                    isinstance(each.formula, f.Number) for value in rules.values[key] for each in value.variants
+                )
                 facts[key] = self.thing(setting.values)
+                if numeric and not isinstance(facts[key], TypedDice):
+                    facts[key] = number_of(setting.value)
             elif key in rules.question_names or key in rules.options or key in ("tier", "die"):
                 orders.answers[key] = [each.text for each in setting.values]
             else:

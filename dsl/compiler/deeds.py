@@ -12,6 +12,7 @@ from rulebridge.dsl.runtime import (
     cast,
     clock,
     costs,
+    details,
     distance,
     events,
     features,
@@ -236,7 +237,7 @@ def _ask(line: s.Ask, frame: Frame) -> None:
     if line.choices is None:
         _bind(frame, line.name, bool(confirm(run, who, name, prompt)))
         return
-    items = routines.choices_of(frame, line.choices)
+    items = details.choices_of(frame, line.choices)
     if not items and line.choices.highest:
         raise Refused("no_choice", f"{frame.me.name} has no {spoken(line.name.text)} to choose from.", line.span)
     most = int(max(0, values.number(frame, line.most))) if line.most else None

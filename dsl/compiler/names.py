@@ -104,13 +104,21 @@ def _thrown(frame: Frame, span: Span) -> Roll:
     return roll
 
 
-def _numbers(read: Callable[[Roll], Any]) -> Callable[[Frame, Span], Any]:
-    def hiding(frame: Frame, span: Span) -> Any:
+def _total(frame: Frame, span: Span) -> Any:
+    roll = _thrown(frame, span)
+    frame.run.secrets += roll.secret
+    return roll.total
+
+
+def _dice(read: Callable[[Roll], Any]) -> Callable[[Frame, Span], Any]:
+    def noting(frame: Frame, span: Span) -> Any:
         roll = _thrown(frame, span)
+        if frame.run.before_throw:
+            roll.read_at = [*roll.read_at, span]
         frame.run.secrets += roll.secret
         return read(roll)
 
-    return hiding
+    return noting
 
 
 def _dc(frame: Frame, span: Span) -> Any:
@@ -152,7 +160,6 @@ def _axis(frame: Frame, span: Span, key: str) -> Any:
     return frame.names[key]
 
 
-_total = _numbers(lambda roll: roll.total)
 _BUILTINS: dict[str, Callable[[Frame, Span], Any]] = {
     **dict.fromkeys(("me", "you", "self"), lambda frame, _: frame.me),
     "them": lambda frame, _: frame.them,
@@ -162,8 +169,8 @@ _BUILTINS: dict[str, Callable[[Frame, Span], Any]] = {
     "distance": distance.to_target,
     "this_roll": this_roll,
     "total": _total,
-    "natural": _numbers(lambda roll: roll.natural),
-    "tries": _numbers(rolling.try_totals),
+    "natural": _dice(lambda roll: roll.natural),
+    "tries": _dice(rolling.try_totals),
     "outcome": lambda frame, span: _thrown(frame, span).outcome,
     "succeeded": _succeeded,
     "failed": lambda frame, span: not _succeeded(frame, span),

@@ -7,7 +7,7 @@ from typing import Any
 from rulebridge.dsl.compiler.deeds import DEEDS, value_of
 from rulebridge.dsl.compiler.formulas import condition
 from rulebridge.dsl.errors import Undecided
-from rulebridge.dsl.runtime import hooks, routines, things, values
+from rulebridge.dsl.runtime import details, hooks, things, values
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.run import Frame, Skip
 from rulebridge.dsl.syntax import statements as s
@@ -86,7 +86,7 @@ def _step(line: s.Statement) -> Block:
 def _for_each(line: s.For, block: Block, frame: Frame) -> None:
     secrets = frame.run.secrets
     items = (
-        routines.number_range(frame, line.items, line.highest)
+        details.number_range(frame, line.items, line.highest)
         if line.highest
         else things.as_list(value_of(frame, line.items))
     )

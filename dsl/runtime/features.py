@@ -7,7 +7,7 @@ from typing import Any
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime import events, hooks, resources, routines, values
+from rulebridge.dsl.runtime import details, events, hooks, resources, values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import Number, distinguishing, label, store
@@ -37,7 +37,7 @@ def choose_for(
     inner = frame.for_rule(Holding(feature, frame.me))
     # Each choice can read those before it.
     inner.names = chosen = dict(given)
-    routines.fill(
+    details.fill(
         inner,
         {key: each for key, each in feature.givens.items() if key in given or key not in kept},
         chosen,

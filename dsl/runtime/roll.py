@@ -8,6 +8,7 @@ from rulebridge.dsl.checker.model import RollRule, Symbol
 from rulebridge.dsl.runtime.dice import Group, Step
 from rulebridge.dsl.runtime.run import Frame, Skip
 from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.source import Span
 
 _IS_SECRET = attrgetter("secret")
 
@@ -76,8 +77,8 @@ class Roll:
     outcome: Symbol | None = None
     succeeded: bool | None = None
     settled = False
-    # Whether a rule has read or changed its single dice. Odds tell apart only what rules look at.
-    dice_read = False
+    # Where rules have read its single dice, and whether one changed them. Odds tell apart only what rules do.
+    read_at: Sequence[Span] = ()
     dice_changed = False
     workings: Sequence["Working"] = ()
 
@@ -97,7 +98,6 @@ class Roll:
 
     @property
     def natural(self) -> list[Any]:
-        self.dice_read = True
         found: list[Any] = []
         for part in self.tries[self.kept]:
             if part.groups and part.term and part.term.natural:

@@ -3,18 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
-from rulebridge.dsl.errors import Refused, RuleError, Undecided, listed
-from rulebridge.dsl.runtime import costs, events, features, hooks, values
-from rulebridge.dsl.runtime.numbers import whole
-from rulebridge.dsl.runtime.questions import choose
+from rulebridge.dsl.errors import Refused, listed
+from rulebridge.dsl.runtime import costs, details, events, features, hooks, values
 from rulebridge.dsl.runtime.run import Act, Cancelled, Frame, Stopped
-from rulebridge.dsl.runtime.things import Secret, TypedDice, Words, as_list, is_same, label, truth, words_of
-from rulebridge.dsl.runtime.world import Entity
-from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.runtime.things import Secret, TypedDice, Words, truth, words_of
 from rulebridge.dsl.syntax import statements as s
-from rulebridge.dsl.syntax.names import spoken
 from rulebridge.dsl.syntax.source import Span
 
 
@@ -53,7 +47,7 @@ def invoke(
     frame.names, frame.them, frame.tray = {}, frame.me, None
     owner = variant.feature.name if variant.feature and variant.feature.pack is not m.BUILT_IN else ""
     with hooks.inside(frame, routine.name, span or routine.span, owner), events.facts(frame, given, variant.givens):
-        fill(frame, variant.givens, frame.act.facts, loose, span)
+        details.fill(frame, variant.givens, frame.act.facts, loose, span)
         for key, detail in frame.act.facts.items():
             if isinstance(detail, TypedDice):
                 frame.act.facts[key] = values.as_number(frame, detail, routine.span)
@@ -108,107 +102,4 @@ def _begin(frame: Frame, routine: m.Routine, variant: m.Variant, words: Words, f
 
 
 def choices_of(frame: Frame, choices: s.Choices) -> list[Any]:
-    if choices.highest is None:
-        return list(as_list(choices.items.evaluate(frame)))
-    return number_range(frame, choices.items, choices.highest)
-
-
-def number_range(frame: Frame, lowest: Any, highest: Any) -> list[Any]:
-    low, high = (
-        whole(values.number(frame, each), each.span, "The end of a range", -limits.NUMBER, limits.NUMBER)
-        for each in (lowest, highest)
-    )
-    if high - low >= limits.LIST_LENGTH:
-        raise RuleError(
-            "limit", f"A range may hold at most {limits.LIST_LENGTH:,} numbers.", lowest.span.to(highest.span)
-        )
-    frame.run.step(lowest.span, max(0, high - low) // 10)
-    return list(range(low, high + 1))
-
-
-def fill(
-    frame: Frame, givens: Mapping[str, s.Given], into: dict[str, Any], loose: Sequence[Any], span: Span | None
-) -> None:
-    """Give every detail a value: as named, from a loose argument, by default, or by asking."""
-    loose = list(loose)
-    for key, given in givens.items():
-        name = spoken(given.name.text)
-        allowed = choices_of(frame, given.choices) if given.choices else None
-        if key in into:
-            _refuse_word(into[key], given, span)
-            into[key] = into[key] if allowed is None else _one_of(frame, into[key], allowed, name, span)
-        elif (found := _take_loose(loose, allowed, given)) is not None:
-            into[key] = found
-        elif given.default:
-            into[key] = given.default.evaluate(frame)
-        elif allowed is None:
-            for each in loose:
-                _refuse_word(each, given, span)
-            raise Undecided("missing", f"This needs its {name}.", span, f"Add {key}=... to the command.")
-        elif loose and not any(
-            each.choices is None or later not in into
-            for later, each in list(givens.items())[list(givens).index(key) + 1 :]
-        ):
-            raise _not_a_choice(loose, allowed, name, span)
-        elif allowed:
-            into[key] = choose(frame.run, frame.me, key, f"Which {name}?", allowed)
-        else:
-            raise Refused("no_choice", f"{frame.me.name} has no {name} to choose from.", span)
-    if loose:
-        hint = f"It takes {listed(map(spoken, givens), 'and') or 'nothing more'}."
-        for key, given in givens.items():
-            if given.choices and given.choices.declares:
-                raise _not_a_choice(loose, choices_of(frame, given.choices), spoken(key), span)
-        raise RuleError("bad_value", f"{' '.join(map(label, loose))} has no place here.", span, hint)
-
-
-def _is_misfit(thing: Any, given: s.Given) -> bool:
-    wants_number = given.choices is None and (given.numeric or isinstance(given.default, f.Number | f.Negative))
-    return wants_number and isinstance(thing, m.Symbol | Entity | bool | list)
-
-
-def _refuse_word(thing: Any, given: s.Given, span: Span | None) -> None:
-    if _is_misfit(thing, given):
-        raise RuleError("bad_value", f"{label(thing)} is not a number.", span, f"Write {given.name.key}=3, or dice.")
-
-
-def _take_loose(loose: list[Any], allowed: list[Any] | None, given: s.Given) -> Any:
-    if allowed is None:
-        at = next((at for at, each in enumerate(loose) if not _is_misfit(each, given)), None)
-        return None if at is None else loose.pop(at)
-    for length in range(len(loose), 0, -1):
-        for at in range(len(loose) - length + 1):
-            words = loose[at : at + length]
-            if (
-                found := _match(words[0] if length == 1 else m.Symbol.of(" ".join(map(label, words))), allowed)
-            ) is not None:
-                del loose[at : at + length]
-                return found
-    return None
-
-
-def _match(thing: Any, allowed: list[Any]) -> Any:
-    plain = thing.value if isinstance(thing, Secret) else thing
-    named = [each for each in allowed if isinstance(plain, m.Symbol) and m.Symbol.of(label(each)) == plain]
-    found = named or [each for each in allowed if is_same(each, plain)]
-    if len(found) != 1:
-        return None
-    return Secret(found[0]) if isinstance(thing, Secret) else found[0]
-
-
-def _one_of(frame: Frame, thing: Any, allowed: list[Any], name: str, span: Span | None) -> Any:
-    found = _match(thing, allowed)
-    if found is None and frame.run.waives("all") and not isinstance(thing, m.Symbol):
-        return thing
-    if found is None:
-        raise _not_a_choice([thing], allowed, name, span)
-    return found
-
-
-def _not_a_choice(things: list[Any], allowed: list[Any], name: str, span: Span | None) -> RuleError:
-    choices = listed(map(label, allowed)) or "none just now"
-    error = Refused(
-        "bad_value", f"{' '.join(map(label, things))} is not a choice of {name}.", span, f"The choices are {choices}."
-    )
-    error.public = f"That is not a choice of {name}." if any(isinstance(each, Secret) for each in things) else None
-    return error
+    return details.choices_of(frame, choices)

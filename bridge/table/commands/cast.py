@@ -9,7 +9,7 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, listed, unknown
-from rulebridge.dsl.runtime import cast, clock, events, resources, routines, values
+from rulebridge.dsl.runtime import cast, clock, details, events, resources, values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame, Line
 from rulebridge.dsl.runtime.things import is_same, label, words_of
@@ -119,7 +119,7 @@ def _typed(context: Context, frame: Frame, value: m.Value, setting: Setting) -> 
     if value.sort == "toggle":
         return flag_of(setting.value)
     if choices := next((each.line.choices for each in value.variants if each.line.choices), None):
-        allowed = routines.choices_of(frame, choices)
+        allowed = details.choices_of(frame, choices)
         if found := [each for each in allowed if is_same(each, m.Symbol.of(setting.value.text))]:
             return found[0]
         words = list(map(label, allowed))

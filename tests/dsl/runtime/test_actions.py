@@ -218,3 +218,37 @@ def test_a_rule_can_create_remember_and_dismiss_someone():
     assert game.values('"Ann\'s twin"')["max_hp"] == 1
     game.do("merge as Ann")
     assert game.refused('show "Ann\'s twin"')["code"] == "unknown_name"
+
+
+GEAR = """
+    kind weapon
+    weapon Weapon:
+        choose name
+        one for each name
+        choose edge one of sharp, blunt default blunt
+        choose harm as a number default 1
+        choose ready from [yes, no] default no
+    action strike:
+        given aim one of high, low
+        given blade from weapon
+        set blade's ready to yes
+        deal blade's harm damage to target
+"""
+
+
+def test_gear_that_the_table_names():
+    game = Game(GEAR)
+    game.do("take Weapon Long Sword sharp 2d6+1 as Ann", "take Weapon Club as Ann", "take Weapon Club harm=3 as Ann")
+    game.do(
+        "strike long sword low as Ann at Wolf dice=2,3", "strike high Club as Ann at Wolf", "drop Weapon Club as Ann"
+    )
+    (sword,) = game.do("show Ann")["sheet"]["features"]
+    assert sword["choices"] == {"name": "Long Sword", "edge": "sharp", "harm": "2d6+1", "ready": True}
+    assert game.values("Wolf")["hp"] == 20 - 6 - 3
+
+
+def test_a_word_that_fits_nothing_is_refused_before_anything_is_asked():
+    game = Game(GEAR)
+    game.do("take Weapon Dagger as Ann")
+    assert game.refused("strike Dager as Ann at Wolf")["message"] == "Dager: did you mean Dagger?"
+    assert game.refused("take Weapon Axe harm=heavy as Ann")["message"] == "heavy is not a number."
