@@ -80,7 +80,7 @@ def propose(plan: Plan, folder: Path, *, yes: bool, dry_run: bool, as_json: bool
 def write_out(path: Path, text: str, ours: str) -> None:
     """Write over a file only if it starts with `ours`, the mark of an earlier run."""
     if path == Path("-"):
-        click.get_binary_stream("stdout").write(text.encode())
+        click.echo(text.encode(), nl=False)
         return
     if path.is_file():
         with path.open("rb") as file:

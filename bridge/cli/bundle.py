@@ -7,6 +7,7 @@ from rulebridge.bridge.cli import _authoring, _options, _sharing
 from rulebridge.bridge.cli._terminal import counted, say
 from rulebridge.bridge.packs import bundling, pins
 from rulebridge.bridge.packs.headings import file_stem, heading_of
+from rulebridge.bridge.table import surroundings
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, listed
@@ -39,7 +40,7 @@ def command(
     rules, pack = _authoring.load_pack(folder, rule_files, system)
     name = name or (folder.resolve().name.partition(".")[0] if pack.key == m.HOUSE else pack.name)
     text = bundling.bundle(rules, pack, bundling.Label(name, version, author, licence))
-    homes = [each.resolve() for each in (folder, _authoring.table_of(folder)) if each and each.is_dir()]
+    homes = [each.resolve() for each in (folder, surroundings.table_of(folder)) if each and each.is_dir()]
     inside = [each for each in homes if Path.cwd().is_relative_to(each)]
     output = output or (inside[-1].parent if inside else Path()) / f"{file_stem(name)}.rules"
     if output != Path("-") and any(output.resolve().is_relative_to(each) for each in homes):

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli import _authoring, _options
+from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import counted, say
+from rulebridge.bridge.table import surroundings
 from rulebridge.dsl.checker.warnings import diagnose
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.lines import parse_file
@@ -20,7 +21,7 @@ from rulebridge.dsl.syntax.lines import parse_file
 def command(files: Sequence[Path], strict: bool, system: str | None, rule_files: Sequence[Path], as_json: bool) -> None:
     """Find every mistake in rule files, and warn of likely slips."""
     with _options.json_errors(as_json):
-        sources = _authoring.sources_around(files, rule_files, system)
+        sources = surroundings.of_files(files, rule_files, system)
     asked = {each for each in sources if _options.is_among(each, files)}
     _, found = diagnose([parse_file(each) for each in sources], asked.__contains__)
     warnings = sum(each.warning for each in found)

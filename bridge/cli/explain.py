@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli import _authoring, _options
+from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
+from rulebridge.bridge.table import surroundings
 from rulebridge.bridge.table.folder import Folder
 from rulebridge.bridge.table.hosting import existing_folder
 from rulebridge.dsl.checker.model import Rules
@@ -51,6 +52,6 @@ def _named(rules: Rules, name: str) -> list[Topic]:
 
 
 def _file(path: Path, rule_files: Sequence[Path], system: str | None) -> list[Topic]:
-    rules = load(*_authoring.sources_around([path], rule_files, system))
+    rules = load(*surroundings.of_files([path], rule_files, system))
     mine = [(pack, each) for pack in rules.packs for each in pack.sources if _options.is_among(each, [path])]
     return [Topic(each.short_name, "file", pack.name, "", read_source(rules, each)) for pack, each in mine]

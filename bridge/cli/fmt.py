@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli import _authoring, _options
+from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import counted, say
 from rulebridge.bridge.packs import finding, pins
+from rulebridge.bridge.table import surroundings
 from rulebridge.bridge.table.folder import write_whole
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.formatter import formatted
@@ -55,7 +56,7 @@ def _tidy(source: Source) -> str:
 
 
 def _format(path: Path, check: bool, diff: bool) -> bool:
-    source, table = finding.read_source(path), _authoring.table_of(path)
+    source, table = finding.read_source(path), surroundings.table_of(path)
     # Another's pack stays as it was pinned.
     if table and any(each.path(table).resolve() == path.resolve() for each in pins.read(table)):
         return False
@@ -63,8 +64,8 @@ def _format(path: Path, check: bool, diff: bool) -> bool:
     if text == source.text:
         return False
     if diff:
-        sides = (each.removesuffix("\n").split("\n") for each in (source.text, text))
-        say("\n".join(difflib.unified_diff(*sides, str(path), str(path), lineterm="")))
+        old, new = (each.removesuffix("\n").split("\n") for each in (source.text, text))
+        say("\n".join(difflib.unified_diff(old, new, str(path), str(path), lineterm="")))
     elif not check:
         _save(path.resolve(), text)
     say(f"{'Would change' if check else 'Changed'} {path}")

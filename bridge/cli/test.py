@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli import _authoring, _options
+from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
+from rulebridge.bridge.table import surroundings
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.loading import load
 
@@ -20,7 +21,7 @@ from rulebridge.dsl.loading import load
 def command(files: Sequence[Path], system: str | None, rule_files: Sequence[Path], as_json: bool, only: str) -> None:
     """Run the tests that rule files hold."""
     with _options.json_errors(as_json):
-        rules = load(*_authoring.sources_around(files, rule_files, system))
+        rules = load(*surroundings.of_files(files, rule_files, system))
     tests = [
         each
         for each in rules.tests

@@ -1,9 +1,10 @@
 """What differs between two sets of rules: in the rules themselves, and for each character."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.scratch import State
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.views import shown
 from rulebridge.dsl.checker import model as m
@@ -13,7 +14,6 @@ from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.world import Entity, World
 from rulebridge.dsl.syntax import statements as s
 
-State = Mapping[str, Mapping[str, Any]]
 _WHOLE_TABLE = {
     s.Rounding: "how division rounds",
     s.Spans: "the spans of time",
@@ -123,10 +123,10 @@ def _changes(old: Entity, new: Entity) -> Iterator[str]:
         if was != now:
             yield f"{name} {was} -> {now}"
     had, have = _in_force(old), _in_force(new)
-    for key, feature in (had | have).items():
-        lines = [[line for _, line in each[key].lines] if key in each else None for each in (had, have)]
+    for held, feature in (had | have).items():
+        lines = [[line for _, line in each[held].lines] if held in each else None for each in (had, have)]
         if lines[0] != lines[1]:
-            yield _told(feature, had.get(key), have.get(key), old, new)
+            yield _told(feature, had.get(held), have.get(held), old, new)
     yield from (each for each in later["warnings"] if each not in earlier["warnings"] and "It is kept" not in each)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulebridge.bridge.table.differences import State
+from rulebridge.bridge.table.scratch import State
 from rulebridge.bridge.table.shelf import Plan
 from rulebridge.bridge.table.trial import Report, trial
 from rulebridge.dsl.errors import RuleError, listed

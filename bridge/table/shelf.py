@@ -49,7 +49,7 @@ class Shelf:
     def __init__(self, path: Path, system: str | None = None, extra: Sequence[Path] = ()) -> None:
         self.path, self.extra = path, list(extra)
         self.exists = (path / "table.json").exists()
-        settings = Folder(path, system, extra).settings if self.exists else {"system": system}
+        settings: dict[str, Any] = Folder(path, system, extra).settings if self.exists else {"system": system}
         self.system: str | None = settings["system"]
         self.listed: list[str] = settings.get("packs", [])
         self.pins = {key_of(each.name): each for each in pins.read(path)}

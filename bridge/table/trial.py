@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulebridge.bridge.table import differences
+from rulebridge.bridge.table.scratch import State
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.warnings import warnings
@@ -19,7 +20,7 @@ Report = dict[str, Any]
 
 
 def trial(
-    key: str, before: Sequence[Source], after: Sequence[Source], state: differences.State, seconds: float = SECONDS
+    key: str, before: Sequence[Source], after: Sequence[Source], state: State, seconds: float = SECONDS
 ) -> Report:
     """What comes of going from `before` to `after`, for the pack with this key. Raises `BadRules` if it cannot be."""
     sides = [[[each.name, each.text, each.pack] for each in side] for side in (before, after)]
@@ -46,7 +47,7 @@ def _rebuilt(data: dict[str, Any], sources: Sequence[Source]) -> RuleError:
     return RuleError(data["code"], data["message"], span, data.get("hint", ""))
 
 
-def _report(key: str, before: list[Source], after: list[Source], state: differences.State) -> Report:
+def _report(key: str, before: list[Source], after: list[Source], state: State) -> Report:
     old, old_errors = _loaded(before)
     new, errors = _loaded(after)
     report: Report = {"adds": [], "removes": [], "changes": [], "also": [], "overrides": [], "characters": []}

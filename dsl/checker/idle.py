@@ -1,5 +1,6 @@
-"""Warns of rules that can never apply."""
+"""Warns of rules that can never apply, or not as they look."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from rulebridge.dsl.checker import model as m
@@ -10,6 +11,7 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.printer import show
 from rulebridge.dsl.syntax.source import Span
 
+_BULLET = re.compile(r"[-−–—]\s+[-+−–]")
 _RECHECK = "Look at each comparison, and at and and or."
 
 
@@ -37,6 +39,9 @@ def _line(line: s.Statement) -> Iterator[RuleError]:
             yield _never("This condition can never be true.", condition.span, _RECHECK)
     if line.limit and (count := fixed_number(line.limit.count)) is not None and count <= 0:
         yield _never("This limit allows no use at all.", line.limit.count.span, "Allow at least one.")
+    if isinstance(line, s.Effect) and _BULLET.match(line.span.text):
+        hint = "If the dash is a bullet, remove it. For a penalty, write one sign."
+        yield RuleError("two_signs", "This starts with a minus and then another sign.", line.span, hint, warning=True)
     for one, following in zip(line.body, line.body[1:], strict=False):
         if isinstance(one, s.Stop | s.Return | s.Outcome) and not one.when and not isinstance(following, s.Note):
             hint = "Give the line above a when, or move this one before it."

@@ -35,7 +35,8 @@ class Aiming:
         return _joined(list(map(self._number, selector.picks)), list(map(self._number, selector.excepted)), "and")
 
     def plain(self, selector: s.Selector) -> str:
-        picks, excepted = ([said(each.words) + _using(each) for each in part] for part in vars(selector).values())
+        parts = selector.picks, selector.excepted
+        picks, excepted = ([said(each.words) + _using(each) for each in part] for part in parts)
         return _joined(picks, excepted, "and")
 
     def moments(self, moment: str, selector: s.Selector) -> str:
@@ -66,12 +67,14 @@ class Aiming:
             *before, last = before
             routine = last.meaning
         if not isinstance(routine, m.Routine):
-            words = [each for each in pick.words if each.key not in ("roll", "rolls", "all", "any")]
-            return _OF_ROLLS[moment].format(f"{self.voice.your} {said(words)} roll{_using(pick)}".replace("  ", " "))
+            named = [each for each in pick.words if each.key not in ("roll", "rolls", "all", "any")]
+            return _OF_ROLLS[moment].format(f"{self.voice.your} {said(named)} roll{_using(pick)}".replace("  ", " "))
         early, words = moment == "before", said([*before, last])
         if routine.pack is m.BUILT_IN and routine.key in ("start", "end"):
             whose = self.voice.your if said(before).lower() == "turn" else "each"
             return f"{'just before' if early else 'at'} the {routine.key} of {whose} {said(before)}"
+        if routine.pack is m.BUILT_IN and routine.key == "set":
+            return f"{'just before' if early else 'when'} {self.voice.your} {said(before)} is set by hand"
         if routine.pack is m.BUILT_IN:
             what = said(before) if "_".join(each.key for each in before) not in self.rules.kind_words else None
             verb = "gain" if routine.key == "gained" else "lose"

@@ -14,6 +14,7 @@ _FLAGS = {
     "placeholder": "only its name is here; its text is still to come",
     "unofficial": "this is unofficial",
     "out of play": "its holder gets no turn, and counts as nobody's ally or enemy",
+    "quiet": "results do not mention it when it does not apply",
     "gm only": "only the GM may use this",
     "off the sheet": "it is not listed on the sheet",
 }
@@ -35,6 +36,7 @@ _OPERATIONS = {
     "keep try": "keep the try whose total is {}",
     "forget distances of": "forget every distance to {}",
 }
+_STOPS = {"stop": "stop here", "cancel": "cancel what was about to happen", "end turn": "end the turn afterwards"}
 _CHANGES = {"give": "give {} to {}", "drain": "take {} from {}"}
 _VALUES = {
     **{"stat": "entered on the sheet", "toggle": "on or off, as the table judges", "memory": "remembered for later"},
@@ -174,7 +176,7 @@ class Teller:
             case s.Lasts(duration):
                 return f"lasts {self._duration(duration)}"
             case s.Given(name, choices, default):
-                among = f", {self._choices(choices)}" if choices else ""
+                among = f", {self._choices(choices)}" if choices else ", as a number" if line.numeric else ""
                 return f"choose the {spoken(name.text)}{among}" + (
                     f" (by default {voice.thing(default)})" if default else ""
                 )
@@ -268,7 +270,7 @@ class Teller:
             case s.Ask():
                 return self._ask(line)
             case s.Say(word, message):
-                return f"{word} {voice.message(message)}"
+                return f"{word.replace('gm', 'the GM')} {voice.message(message)}"
             case s.Invoke():
                 return self._invoke(line)
             case s.Create(sort, name, bindings):
@@ -295,7 +297,7 @@ class Teller:
             case s.Tier(least):
                 return f"at {voice.amount(least)} or more"
             case s.Stop(word):
-                return "cancel what was about to happen" if word == "cancel" else "stop here"
+                return _STOPS[word]
             case s.Return(value):
                 return f"stop here, with the result {voice.thing(value)}"
         return None

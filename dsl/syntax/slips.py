@@ -12,10 +12,17 @@ _OPERATORS = {
 _WORDS_FOR_SIGNS = {"plus": "+", "minus": "-", "times": "*", "x": "*", "over": "/"}
 
 
-def explain_slip(token: Token, before: list[Token], expected: set[str]) -> RuleError:
-    """`expected` holds the words and signs that could have come instead of `token`."""
+class Slip(RuleError):
+    """`expected` holds the words and signs that could have come instead, which is what an editor completes with."""
+
+    expected: set[str]
+
+
+def explain_slip(token: Token, before: list[Token], expected: set[str]) -> Slip:
     code, message, hint = _known_slip(token, before, expected) or _general_slip(token, before, expected)
-    return RuleError(code, message, token.span, hint)
+    slip = Slip(code, message, token.span, hint)
+    slip.expected = expected
+    return slip
 
 
 def _known_slip(token: Token, before: list[Token], expected: set[str]) -> tuple[str, str, str] | None:
@@ -27,6 +34,10 @@ def _known_slip(token: Token, before: list[Token], expected: set[str]) -> tuple[
         amount = before[-1].span.source.text[_last_sign(before) : before[-1].span.end]
         what = token.span.text if token.type != "RESERVED" else "..."
         return "missing_to", "A bonus needs the word to before what it changes.", f"Write {amount} to {what}."
+    if expected == {"times per"} and before[-1].type == "NUMBER":
+        # The parser has taken a stray number for the start of a limit.
+        hint = "Put a sign or a comparison before it. A limit is written 3 times per round."
+        return "syntax", f"The number {before[-1].text} is joined to nothing.", hint
     if token.type == "NUMBER" and "SIGNED" in expected:
         return "syntax", "A bonus starts with its sign.", f"Write +{token.text} or -{token.text}."
     if token.type in ("RESERVED", "MAX") and "NAME" in expected and not expected & _CLAUSES:

@@ -7,9 +7,9 @@ from typing import Any
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.headings import file_stem
 from rulebridge.bridge.table import exporting, previews
-from rulebridge.bridge.table.differences import State
 from rulebridge.bridge.table.hosting import HostedTable
 from rulebridge.bridge.table.requests import require_control, require_gm
+from rulebridge.bridge.table.scratch import state_of
 from rulebridge.bridge.table.shelf import Plan, Shelf
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m
@@ -40,10 +40,6 @@ def _shelving(table: Table, player: str | None) -> Callable[[], Shelf]:
     return lambda: Shelf(path, None, extra)
 
 
-def _state(table: Table) -> State:
-    return {each.id: dict(each.fields) for each in table.world.entities.values()}
-
-
 def _adding(shelf: Shelf, args: Args) -> Plan:
     text, data, link = (_text(args, key) for key in ("text", "data", "url"))
     filename = _text(args, "filename") or ""
@@ -70,12 +66,12 @@ def packs(table: Table, args: Args, player: str | None) -> Later:
 
 
 def preview_pack(table: Table, args: Args, player: str | None) -> Later:
-    shelf, state = _shelving(table, player), _state(table)
+    shelf, state = _shelving(table, player), state_of(table)
     return lambda: previews.preview(_adding(shelf(), args), state)
 
 
 def add_pack(table: Table, args: Args, player: str | None) -> Later:
-    shelf, state = _shelving(table, player), _state(table)
+    shelf, state = _shelving(table, player), state_of(table)
 
     def later() -> dict[str, Any]:
         plan = _adding(shelf(), args)
@@ -89,7 +85,7 @@ def add_pack(table: Table, args: Args, player: str | None) -> Later:
 
 
 def remove_pack(table: Table, args: Args, player: str | None) -> Later:
-    shelf, state = _shelving(table, player), _state(table)
+    shelf, state = _shelving(table, player), state_of(table)
 
     def later() -> dict[str, Any]:
         plan = shelf().removing(_name(args))

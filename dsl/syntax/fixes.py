@@ -1,0 +1,151 @@
+"""Mends the slips that people make most. A fix is offered only if the mended line can be read."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.lexer import SPACE, STRING
+from rulebridge.dsl.syntax.line_parser import parse_line
+from rulebridge.dsl.syntax.names import quoted
+from rulebridge.dsl.syntax.source import Source, Span
+
+_LONGEST = 240
+_MOST_SLIPS = 2
+_CODE = re.compile(rf"(?:{STRING.pattern}|[^#\n])*")
+_AMOUNT = r"[\w.]+(?:/\d+)?"
+_COMPARISONS = {"at least": ">=", "at most": "<=", "more than": ">", "greater than": ">", "less than": "<"}
+
+
+class Fix(NamedTuple):
+    """`text` is what should stand at `span`."""
+
+    code: str
+    message: str
+    span: Span
+    text: str
+
+
+class _Slip(NamedTuple):
+    pattern: str
+    mended: str | Callable[[re.Match[str]], str]
+    message: str
+    code: str = "syntax"
+
+
+_SLIPS = (
+    _Slip(r"^[*•·◦▪–-]\s+(?=[+\-a-z])", "", "A rule needs no bullet."),
+    _Slip(r"^(?://|--|;)+\s*", "# ", "A comment starts with #."),
+    _Slip(r"\s*[.;,]$", "", "A rule needs no mark at its end."),
+    _Slip(r",\s*(when|unless|once|twice|costs)\b", r" \1", "No comma goes before a condition or a limit."),
+    _Slip(r"\(((?:when|unless|if|once|twice)\b.*)\)$", r"\1", "A condition or a limit needs no brackets."),
+    _Slip(r"(?<=\w),? (?:only )?(?:if|while|whenever)\b", " when", "A condition starts with when.", "use_when"),
+    _Slip(
+        rf"^([+-]\s*{_AMOUNT})\s+(?:bonus |penalty )?(?:(?:on|for|from|in|to)\s+)?(?=[\w\"])",
+        r"\1 to ",
+        "A bonus needs the word to before what it changes.",
+        "missing_to",
+    ),
+    _Slip(r"^(?:add|gain|get|plus)\s+\+?(.+ to )", r"+\1", "A bonus starts with its sign."),
+    _Slip(r"^(?:subtract|minus)\s+(.+) (?:from|to) ", r"-\1 to ", "A penalty starts with its sign."),
+    _Slip(r"^(\d\w* to )", r"+\1", "A bonus starts with its sign."),
+    _Slip(rf"^([^\W\d][\w ]*?)\s*([+-]\s*{_AMOUNT})$", r"\2 to \1", "A bonus comes before what it changes."),
+    _Slip(
+        r"^([+-])\s*(\d{1,3})% to (.+?)(?= when| unless|$)",
+        lambda found: f"multiply {found[3]} by {100 + int(found[1] + found[2])}/100",
+        "There are no percentages, but a multiplier does the same.",
+    ),
+    _Slip(
+        r"^(?:gains? |gets? |have |has )?((?:dis)?advantage)s?\s+(?:(?:on|to|for|in|with)\s+)?",
+        r"\1 on ",
+        "This is written advantage on, or disadvantage on.",
+    ),
+    _Slip(
+        r"^((?:(?!when|unless).)* (?:to|on) (?:(?!when|unless).)*?),? (?:and|or) ", r"\1, ", "List rolls with commas."
+    ),
+    _Slip(r"(?<=\d)'?s\b", "", "Write the face as a plain number."),
+    _Slip(r"=([<>])", r"\1=", "The = comes second in a comparison."),
+    _Slip(
+        rf"\b(?:is |of )?({'|'.join(_COMPARISONS)})\b",
+        lambda found: _COMPARISONS[found[1].lower()],
+        "A comparison is written with a sign.",
+    ),
+    _Slip(r"^(requires? \w+) (\d+)(?:\+| or more| or higher)?$", r"\1 >= \2", "A requirement needs a comparison."),
+    _Slip(r"^(note|requires?|excludes|grants|lasts|author|licen[cs]e|about|needs):\s*", r"\1 ", "No colon goes here."),
+    _Slip(
+        r"^(note|say|warn|author|licen[cs]e|about|title):? ([^\"“]+)$",
+        lambda found: f"{found[1]} {quoted(found[2])}",
+        "Text goes in double quotes.",
+    ),
+    _Slip(r"\b(version|edition) (\d[\w.]*)", r'\1 "\2"', "A version goes in double quotes."),
+    _Slip(r"\b(once|twice|times) (?:an?|each|every) ", r"\1 per ", "A limit is written with per."),
+    _Slip(r"^((?:on|before|after) [\w ]+), ", r"\1: ", "A colon goes before what happens.", "missing_colon"),
+    _Slip(r"^(gain|lose|spend) (\w+)$", r"\1 1 \2", "This does not say how much."),
+    _Slip(r"^(\w+)\s*\+=\s*(.+)", r"gain \2 \1", "A resource goes up with gain."),
+    _Slip(r"^(\w+)\s*-=\s*(.+)", r"lose \2 \1", "A resource goes down with lose."),
+    _Slip(r"^set (.+?)\s*=\s*", r"set \1 to ", "In a rule, set takes the word to."),
+    _Slip(r"^(\w+)\s*=\s*", r"set \1 to ", "A step uses set. To declare a name, start with value, stat or setting."),
+    _Slip(r"^((?:apply|deal|give) .+?) (?:on|at) ", r"\1 to ", "The word to goes before who gets it."),
+    _Slip(r"^(deal .+)", r"\1 to target", "This does not say to whom."),
+    _Slip(r"^((?:else )?if .+?),? then:?$", r"\1:", "A colon opens the block, not then.", "missing_colon"),
+    _Slip(r"^(?:elif|elseif|elsif) ", "else if ", "This is written else if."),
+    _Slip(r"\btargets (?=\w)", "target's ", "An apostrophe is missing."),
+    _Slip(r"^lasts (?:for )?(\d+)$", r"lasts \1 turns", "This does not say how long: turns, rounds or another span."),
+    _Slip(r"^lasts for ", "lasts ", "lasts needs no for."),
+    _Slip(
+        r"^((?:extend )?\w+) ([^\":]+):$",
+        lambda found: f"{found[1]} {quoted(found[2].strip())}:",
+        "A name with a sign or a reserved word in it goes in double quotes.",
+        "reserved_word",
+    ),
+)
+
+
+def fix_for(line: Span) -> Fix | None:
+    """For one line that cannot be read."""
+    found = _CODE.match(line.source.text, line.start, line.end)
+    text = found[0].rstrip() if found else ""
+    if len(text) > _LONGEST or not SPACE.fullmatch(line.source.text, line.start + len(text), line.end):
+        return None
+    attempts: list[tuple[_Slip | None, str]] = [(None, text)]
+    for _ in range(_MOST_SLIPS):
+        attempts = [
+            (first or slip, mended)
+            for first, earlier in attempts
+            for slip in _SLIPS
+            if slip is not first and (mended := _mend(slip, earlier)) != earlier
+        ]
+        for slip, mended in attempts:
+            if slip and _is_a_rule(mended):
+                return Fix(slip.code, slip.message, Span(line.source, line.start, line.start + len(text)), mended)
+    return None
+
+
+def with_fix(error: RuleError, line: Span) -> RuleError:
+    fix = (
+        fix_for(line) if error.code in ("syntax", "reserved_word", "missing_colon", "missing_to", "use_when") else None
+    )
+    return RuleError(fix.code, fix.message, error.span, f"Write {fix.text}") if fix else error
+
+
+def _mend(slip: _Slip, text: str) -> str:
+    quotes = [found.span() for found in STRING.finditer(text)]
+
+    def outside_quotes(found: re.Match[str]) -> str:
+        if any(start < found.start() < end for start, end in quotes):
+            return found[0]
+        return slip.mended(found) if callable(slip.mended) else found.expand(slip.mended)
+
+    return re.sub(slip.pattern, outside_quotes, text, flags=re.IGNORECASE)
+
+
+def _is_a_rule(text: str) -> bool:
+    if text.startswith("#"):
+        return True
+    try:
+        line = parse_line(Span(Source("", text), 0, len(text)))
+    except RuleError:
+        return False
+    # Any run of plain words parses, as the name of a feature.
+    return not isinstance(line, s.FeatureLine) or (line.opens_block and line.words[0].key not in ("elif", "elsif"))
