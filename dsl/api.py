@@ -20,11 +20,14 @@ from rulebridge.dsl.syntax.names import key_of
 Values = Mapping[str, int | Fraction]
 
 
-def prepare(text: str, rules: Rules, names: Iterable[str] = (), dialect: str | None = None, hint: str = "") -> Expr:
+def prepare(
+    text: str, rules: Rules, names: Iterable[str] = (), dialect: str | None = None, tableless: bool = False
+) -> Expr:
     """Parse, check and compile a formula. `names` are given when it is rolled."""
     tree = parse_formula(text, dialect)
     errors: list[RuleError] = []
-    Scope(rules, rules.table, errors, hint=hint).within("local", map(key_of, names)).formula(tree)
+    hint = "Give it a value, as in --set NAME=3." if tableless else "Try show for the values that there are."
+    Scope(rules, rules.table, errors, hint=hint, tableless=tableless).within("local", map(key_of, names)).formula(tree)
     if errors:
         raise BadRules(errors)
     # Neither VTT rounds a quotient.
@@ -41,7 +44,7 @@ class Formula:
         self.text = " ".join(text.split())
         self.values = {key_of(name): value for name, value in (values or {}).items()}
         self.world = World(rules or Rules())
-        self.tree = prepare(text, self.world.rules, self.values, dialect, "Give it a value, as in --set NAME=3.")
+        self.tree = prepare(text, self.world.rules, self.values, dialect, tableless=True)
         self.gate: Gate = SystemDice()
         self._plan = rolling.of_formula(self.frame(), self.tree, self.text)
         self._untraced = compile_total(self.tree, self.gate)

@@ -73,7 +73,9 @@ class BadRules(RuleError):
 
 def unknown(text: str, known: Iterable[str], what: str, span: Span | None, hint: str = "") -> RuleError:
     """The error for a name that nothing has, with the nearest one that something does."""
-    if guess := nearest(text, known):
+    known = list(known)
+    longer = [each for each in known if each.casefold().replace("_", " ").startswith(f"{text.casefold()} ")]
+    if guess := listed(dict.fromkeys(longer), most=12) or nearest(text, known):
         return RuleError("unknown_name", f"{text}: did you mean {guess}?", span, f"There is no {what} called {text}.")
     return RuleError("unknown_name", f"There is no {what} called {text}.", span, hint)
 
@@ -81,7 +83,7 @@ def unknown(text: str, known: Iterable[str], what: str, span: Span | None, hint:
 def nearest(text: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
-    spellings = {name.casefold().replace("_", " "): name for name in known}
+    spellings = {name.casefold().replace("_", " "): name for name in reversed(list(known))}
     matches = get_close_matches(text.casefold().replace("_", " "), spellings, n=1, cutoff=0.66)
     return spellings[matches[0]] if matches else None
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from rulebridge.bridge.cli._terminal import say
 from rulebridge.dsl.errors import RuleError
 
 
@@ -26,7 +27,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except RuleError as error:
-            click.echo(error.render(), err=True)
+            say(error.render(), err=True)
             ctx.exit(1)
 
 

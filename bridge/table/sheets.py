@@ -4,9 +4,10 @@ from typing import Any
 
 from rulebridge.bridge.table.views import shown
 from rulebridge.dsl.checker import model as m
-from rulebridge.dsl.compiler.deeds import told
 from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime import features, values
+from rulebridge.dsl.runtime.features import unmet
+from rulebridge.dsl.runtime.messages import told
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import Secret, label, load, to_json, truth
 from rulebridge.dsl.runtime.world import Entity, Holding
@@ -89,29 +90,6 @@ def sheet_text(entity: Entity, data: dict[str, Any]) -> str:
         line = f"  {each['kind']} {each['label']}{stacks}" + (f" ({', '.join(marks)})" if marks else "")
         lines.append(line + (f": {' '.join(each['notes'])}" if each["notes"] else ""))
     return "\n".join(lines + [f"Warning: {each}" for each in data["warnings"]])
-
-
-def unmet(frame: Frame, holding: Holding) -> list[str]:
-    """Why this feature may not be held. A requirement that cannot be decided yet is let pass."""
-    feature, inner, found = holding.feature, frame.for_rule(holding), []
-    for line in feature.requirements:
-        try:
-            if (line.when is None or truth(line.when.evaluate(inner), line.when.span)) and not truth(
-                line.condition.evaluate(inner), line.condition.span
-            ):
-                found.append(
-                    told(inner, line.message).text
-                    if line.message
-                    else f"{feature.name} requires {line.condition.span.text}."
-                )
-        except Undecided:
-            continue
-    rivals = [
-        each.feature
-        for each in frame.me.holdings
-        if each.feature in feature.excludes or feature in each.feature.excludes
-    ]
-    return found + [f"{' cannot go with '.join(sorted((feature.name, each.name)))}." for each in rivals]
 
 
 def all_unmet(frame: Frame) -> list[str]:

@@ -63,7 +63,7 @@ FUNCTIONS = {
     "base": (1, 1, "a value before any effect"),
     "shown": (1, 1, "a number that players may read, even if it came from an NPC"),
     "stacks": (1, 1, "how many of a feature are held"),
-    "allowed": (1, 1, "whether no rule forbids a roll"),
+    "allowed": (1, 1, "whether no rule forbids a roll, or a feature may be taken"),
     "distance": (1, 2, "how far someone is from me, or from another"),
 }
 

@@ -10,6 +10,7 @@ from rulebridge.dsl.checker.declarations import clash
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr, Name
+from rulebridge.dsl.syntax.names import key_of
 
 _NUMERIC = (f.Number, f.Dice, f.Pool, f.Sum, f.Arithmetic, f.Negative, f.Cap)
 _ROUNDERS = ("floor", "ceil", "round")
@@ -32,6 +33,8 @@ class Scope:
     testing: bool = False
     # What to suggest for an unknown name, where it cannot be declared.
     hint: str = ""
+    # With no table, only a game's constants and settings have a value.
+    tableless: bool = False
 
     def within(self, place: str, keys: Iterable[str], **changes: Any) -> "Scope":
         return replace(self, slots=self.slots | {key: m.Slot(place, key) for key in keys}, **changes)
@@ -60,6 +63,7 @@ class Scope:
             elif isinstance(meaning, m.Feature | m.Symbol | m.Kinds | m.Routine):
                 word = part.span.text
                 hint = f"Write has {word} or target is {word}. For something that the table judges, add toggle {word}."
+                hint = f"To wait for it, write on {word}:." if isinstance(meaning, m.Routine) else hint
                 self.errors.append(RuleError("wrong_kind", f"{word} is not a yes or no.", part.span, hint))
 
     def thing(self, node: Expr) -> None:
@@ -81,6 +85,9 @@ class Scope:
 
     def unknown(self, name: Name, known: Iterable[str], what: str, hint: str = "") -> RuleError:
         rules = self.rules
+        if name.pack is not None and all(each.key != key_of(name.pack) for each in rules.packs):
+            hint = f"For something of someone's, write {name.pack}'s {name.text}."
+            return RuleError("unknown_name", f"There is no pack called {name.pack}.", name.span, hint)
         elsewhere = [
             each for index in (rules.features, rules.values, rules.routines) for each in index.get(name.key, [])
         ]
@@ -176,6 +183,12 @@ class Scope:
         if name.pack is None and name.key in self.slots:
             return self.slots[name.key]
         found = self._declared(name, order)
+        if (
+            self.tableless
+            and not isinstance(found, m.Slot)
+            and getattr(found, "sort", "") not in ("constant", "setting")
+        ):
+            raise unknown(name.text, self.slots, "value", name.span, self.hint)
         rolled = name.key in self.rules.roll_words or name.key in self.rules.rolls
         stands_in = isinstance(found, m.Value) and any(each.line.in_place_of for each in found.variants)
         names_roll = rolled and order is _AS_NUMBER and (stands_in or not isinstance(found, m.Value | m.Slot))

@@ -7,7 +7,7 @@ from typing import Any
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.declarations import phrase
 from rulebridge.dsl.checker.scope import Scope
-from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.errors import RuleError, listed, nearest, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Name
@@ -45,6 +45,14 @@ def no_such_roll(rules: m.Rules, words: list[Name], also: Iterable[str] = (), wh
     if not strange:
         near = dict.fromkeys(roll.name for word in words for roll in rules.roll_words[word.key])
         return RuleError("no_match", f"No roll is {whole.text}.", whole.span, f"There are {listed(near, 'and')}.")
+    if (
+        strange == words[-1:]
+        and rolls_named(rules, [word.key for word in words[:-1]])
+        and not nearest(words[-1].text, rules.roll_words)
+    ):
+        return RuleError(
+            "unknown_name", f"No roll is {whole.text}.", words[-1].span, f"Write {phrase(words[:-1]).text}."
+        )
     known = [*map(spoken, rules.roll_words), *also]
     kinds = listed(dict.fromkeys(roll.kind for roll in rules.rolls.all()))
     word = strange[0] if len(strange) == 1 else whole

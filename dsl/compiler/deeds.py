@@ -23,6 +23,7 @@ from rulebridge.dsl.runtime import (
     things,
     values,
 )
+from rulebridge.dsl.runtime.messages import told
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.questions import choose, confirm
 from rulebridge.dsl.runtime.roll import Roll
@@ -59,19 +60,6 @@ def _whom(frame: Frame, node: Expr | None) -> list[Entity]:
 
 def _bound(frame: Frame, bindings: s.Bindings | None) -> dict[str, Any]:
     return {name.key: _sealed(frame, formula) for name, formula in bindings or ()}
-
-
-def told(frame: Frame, message: s.Message) -> Line:
-    """The message in full, and with a ? for each hidden number."""
-    full, public = "", ""
-    for piece in message.pieces:
-        secrets = frame.run.secrets
-        value = piece if isinstance(piece, str) else piece.evaluate(frame)
-        text = value if isinstance(value, str) else label(value)
-        hidden = frame.run.secrets != secrets or (isinstance(value, Roll) and value.secret)
-        hidden = hidden and any(isinstance(each, things.Number | Roll) for each in as_list(value))
-        full, public = full + text, public + ("?" if hidden else text)
-    return Line(full[: limits.TEXT_LENGTH], public[: limits.TEXT_LENGTH])
 
 
 def _bind(frame: Frame, name: f.Name, value: Any) -> None:

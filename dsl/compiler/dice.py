@@ -1,12 +1,13 @@
 """Evaluators for dice and for groups in braces."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.compiler.names import Evaluator, swapped
 from rulebridge.dsl.runtime import rolling, values
-from rulebridge.dsl.runtime.dice import Die, Group, Handful, Step, draw, face_score, score
+from rulebridge.dsl.runtime.dice import Die, Group, Handful, Step, draw, face_score, rolled_apart, score
 from rulebridge.dsl.runtime.gate import Gate
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
@@ -110,9 +111,12 @@ def compile_pool(node: f.Pool, numeric: Numeric) -> Evaluator:
     members = [numeric(each) for each in node.members]
 
     def pool(frame: Frame) -> Any:
-        totals = [member(frame) for member in members]
-        return score(
-            [Die(total, total) for total in totals], steps_of(node.modifiers, lambda part: values.number(frame, part))
-        )
+        rolled = rolled_apart(frame.tray, [partial(member, frame) for member in members])
+        totals = [Die(total, total) for total, _ in rolled]
+        value = score(totals, steps_of(node.modifiers, lambda part: values.number(frame, part)))
+        for total, (_, groups) in zip(totals, rolled, strict=True):
+            for group in groups:
+                group.aside = total.state != "kept"
+        return value
 
     return pool

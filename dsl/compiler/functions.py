@@ -8,7 +8,8 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.compiler.names import Evaluator
 from rulebridge.dsl.errors import RuleError, Undecided
-from rulebridge.dsl.runtime import distance, hooks, rolling, things, values
+from rulebridge.dsl.runtime import distance, features, hooks, rolling, things, values
+from rulebridge.dsl.runtime.dice import rolled_apart
 from rulebridge.dsl.runtime.numbers import bounded, half_up, whole
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Frame
@@ -100,10 +101,16 @@ def _listed(frame: Frame, node: Expr) -> list[Any]:
 
 
 def _repeated(pick: Callable[[list[Number]], Number]) -> Callable[..., Number]:
-    def repeated(frame: Frame, _: Expr, times: Expr, formula: Expr) -> Number:
+    def repeated(frame: Frame, call: Expr, times: Expr, formula: Expr) -> Number:
         count = whole(values.number(frame, times), times.span, "The number of tries", 1, limits.TRIES)
         frame.run.step(formula.span, count)
-        return pick([values.number(frame, formula) for _ in range(count)])
+        tries = rolled_apart(frame.tray, [lambda: values.number(frame, formula)] * count)
+        totals = [total for total, _ in tries]
+        kept = totals.index(pick(totals))
+        for at, (_, groups) in enumerate(tries):
+            for group in groups:
+                group.aside = at != kept
+        return pick(totals)
 
     return repeated
 
@@ -167,6 +174,8 @@ def _stacks(frame: Frame, _: Expr, thing: Expr) -> int:
 
 def _allowed(frame: Frame, _: Expr, thing: Expr) -> bool:
     rule = thing.evaluate(frame)
+    if isinstance(rule, m.Feature):
+        return features.may_take(frame, rule)
     if not isinstance(rule, m.RollRule):
         raise things.wrong_kind(thing.span, "a roll", "Write every defense where allowed(it).")
     if rule.feature and rule.feature not in frame.me.active:

@@ -62,13 +62,15 @@ class Die:
 class Group:
     """A thrown handful. Where no die was added or replaced, `dice` is worked out from `faces` when first read."""
 
-    __slots__ = ("_dice", "faces", "handful", "value")
+    __slots__ = ("_dice", "aside", "faces", "handful", "value")
 
     def __init__(self, handful: Handful, faces: list[int], value: Any, dice: list[Die] | None = None) -> None:
         self.handful = handful
         self.faces = faces
         self.value = value
         self._dice = dice
+        # It lost to another in `best`, `worst` or a group in braces.
+        self.aside = False
 
     @property
     def dice(self) -> list[Die]:
@@ -79,11 +81,15 @@ class Group:
 
     @property
     def standing(self) -> list[Die]:
-        return [die for die in self.dice if die.state == "kept"]
+        return [die for die in self.dice if die.state == "kept" and not self.aside]
 
     @property
     def values(self) -> list[Any]:
-        return self.faces if self._dice is None and not self.handful.steps else [die.value for die in self.standing]
+        return (
+            self.faces
+            if self._dice is None and not (self.handful.steps or self.aside)
+            else [die.value for die in self.standing]
+        )
 
     def rescore(self) -> None:
         self.value = score(self.dice, self.handful.steps)
@@ -116,6 +122,15 @@ class Replay:
     def throw(self, run: Run, handful: Handful) -> Any:
         self.groups.append(next(self.remaining, None) or throw(run, handful, []))
         return self.groups[-1].value
+
+
+def rolled_apart(tray: Any, throws: Sequence[Callable[[], Any]]) -> list[tuple[Any, list[Group]]]:
+    """Each throw's value, with the dice that it put in the tray."""
+    found = []
+    for each in throws:
+        start = len(tray.groups) if tray else 0
+        found.append((each(), tray.groups[start:] if tray else []))
+    return found
 
 
 def draw(run: Run, handful: Handful, count: int) -> list[int]:

@@ -6,11 +6,12 @@ from typing import Any
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
-from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import details, events, hooks, resources, values
+from rulebridge.dsl.runtime.messages import told
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Number, distinguishing, label, store
+from rulebridge.dsl.runtime.things import Number, distinguishing, label, store, truth
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of
@@ -59,6 +60,36 @@ def field_for(entity: Entity, feature: m.Feature, choices: Mapping[str, Any]) ->
 
 def most_stacks(frame: Frame, feature: m.Feature) -> Number:
     return values.number(frame.for_rule(Holding(feature, frame.me)), feature.most) if feature.most else 1
+
+
+def unmet(frame: Frame, holding: Holding) -> list[str]:
+    """Why this feature may not be held. A requirement that cannot be decided yet is let pass."""
+    feature, inner, found = holding.feature, frame.for_rule(holding), []
+    for line in feature.requirements:
+        try:
+            if (line.when is None or truth(line.when.evaluate(inner), line.when.span)) and not truth(
+                line.condition.evaluate(inner), line.condition.span
+            ):
+                found.append(
+                    told(inner, line.message).text
+                    if line.message
+                    else f"{feature.name} requires {line.condition.span.text}."
+                )
+        except Undecided:
+            continue
+    rivals = [
+        each.feature
+        for each in frame.me.holdings
+        if each.feature in feature.excludes or feature in each.feature.excludes
+    ]
+    return found + [f"{' cannot go with '.join(sorted((feature.name, each.name)))}." for each in rivals]
+
+
+def may_take(frame: Frame, feature: m.Feature) -> bool:
+    full = not feature.one_for_each and any(
+        each.stacks >= most_stacks(frame, feature) for each in held(frame.me, feature)
+    )
+    return not full and not unmet(frame, Holding(feature, frame.me))
 
 
 def apply(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import costs, events, hooks
 from rulebridge.dsl.runtime.questions import PASS, Question, ask
-from rulebridge.dsl.runtime.run import Frame, Line, Probed
+from rulebridge.dsl.runtime.run import Frame, Line, Probed, Run
 from rulebridge.dsl.runtime.things import Words, label
 from rulebridge.dsl.runtime.world import Entity, Live
 
@@ -41,6 +41,15 @@ def exchange(occasions: list[Occasion]) -> None:
     run = occasions[0].frame.run
     if run.probing:
         raise Probed
+    # What the GM waives for an action is not waived for the options on it.
+    waived, run.orders.waived = run.orders.waived, frozenset()
+    try:
+        _go_round(run, occasions)
+    finally:
+        run.orders.waived = waived
+
+
+def _go_round(run: Run, occasions: list[Occasion]) -> None:
     seats = list(dict.fromkeys(each.frame.me for each in occasions))
     passed: set[Entity] = set()
     while True:

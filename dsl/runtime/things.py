@@ -132,7 +132,7 @@ def is_same(left: Any, right: Any) -> bool:
         return any(feature.kind in right.kinds for feature in left.active)
     if isinstance(left, Entity) and isinstance(right, m.Symbol):
         return right.key in (left.side, left.id)
-    if isinstance(right, m.Symbol | m.Kinds):
+    if isinstance(right, m.Symbol | m.Kinds) or (isinstance(right, m.Feature) and isinstance(left, Roll | m.RollRule)):
         return right.key in words_of(left)
     if isinstance(left, m.Symbol):
         return left.key in words_of(right)

@@ -94,7 +94,7 @@ def _die_json(group: Group, die: Die) -> Json:
     data: Json = {
         "sides": handful.sides if handful.lowest == 1 else "F",
         "face": face + handful.lowest - 1,
-        "state": die.state,
+        "state": "dropped" if group.aside and die.state == "kept" else die.state,
     }
     if die.state == "kept" and die.score != data["face"]:
         data["counts"] = to_json(die.score)

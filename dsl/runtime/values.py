@@ -36,6 +36,10 @@ def as_number(frame: Frame, thing: Any, span: Span) -> Number:
         return number(frame, thing.formula) if frame.tray else rolling.aloud(frame, thing.formula, thing.name)
     if thing is None:
         raise Undecided("undecided", f"{span.text} is nothing yet.", span)
+    if isinstance(thing, m.Symbol):
+        raise RuleError(
+            "bad_value", f"{thing.name} is a word, and {span.text} must be a number.", hint="Give a number."
+        )
     raise wrong_kind(span, "a number", "Count a list with count(...).")
 
 

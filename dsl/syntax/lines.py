@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.fixes import with_fix
 from rulebridge.dsl.syntax.lexer import STRING
 from rulebridge.dsl.syntax.line_parser import parse_line
 from rulebridge.dsl.syntax.source import Source, Span
@@ -97,7 +98,7 @@ def _read(span: Span, errors: list[RuleError]) -> s.Statement:
     try:
         return parse_line(span)
     except RuleError as error:
-        errors.append(error)
+        errors.append(with_fix(error, span))
         return s.Broken(span=span, opens_block=True)
 
 

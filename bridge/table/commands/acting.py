@@ -50,9 +50,7 @@ def read_roll(context: Context) -> tuple[Frame, m.RollRule | f.Expr]:
         what: m.RollRule | f.Expr = _one_roll(context.run.frame(actor), found, words)
     else:
         try:
-            what = prepare(
-                text, rules, dialect=dialect.key if dialect else None, hint="Try show for the values that there are."
-            )
+            what = prepare(text, rules, dialect=dialect.key if dialect else None)
         except RuleError:
             if plain and not any(word.key in rules.values for word in words) and words[0].key not in ("d", "df"):
                 raise no_such_roll(
@@ -128,7 +126,9 @@ def do(context: Context) -> None:
     gm_only = any("gm only" in each.flags for each in routine.variants)
     if gm_only:
         require_gm(context.player, f"use {routine.name}")
-    actor = context.actor(needed=not gm_only or all(each.feature for each in routine.variants))
+    actor = context.actor(
+        needed=not gm_only or all(each.feature and each.feature.kind.key != "rule" for each in routine.variants)
+    )
     frame = context.frame(actor)
     givens = routines.variant_for(frame, routine, None).givens
     given = {key: context.thing(context.settings.pop(key).values) for key in givens if key in context.settings}
