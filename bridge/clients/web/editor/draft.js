@@ -1,0 +1,111 @@
+/**
+ * The text in the editor, which the browser keeps, and what the bridge makes of it.
+ *
+ * @import { Review } from "../types.js"
+ * @typedef {[start: number, end: number, kind: string][]} Marks
+ */
+
+import { h } from "../dom.js";
+import { keep, recall } from "../memory.js";
+import { ask, client, closeDialog, inTurn, onRefresh, openDialog, state } from "../session.js";
+
+const PAUSE_MS = 350;
+const BLANK = { text: "", file: /** @type {string | null} */ (null), sha256: /** @type {string | null} */ (null) };
+
+/** `safe` is the text as it was last opened, saved or proposed. */
+export const draft = { ...BLANK, safe: "" };
+
+export const findings = {
+  /** @type {Review | null} */
+  review: null,
+  /** The text that the review is of. */
+  text: "",
+  /** @type {Map<string, Marks>} By the text of a line, so that only the line being typed waits for its colours. */
+  marks: new Map(),
+  /** @type {Record<string, boolean>} */
+  toggles: {},
+  /** False if the browser would not keep the text. */
+  kept: true,
+};
+
+let shelf = "";
+client.on("welcome", ({ system, player }) => {
+  const own = `draft.${JSON.stringify([system, player])}`;
+  if (own !== shelf) Object.assign(draft, BLANK, { safe: "" }, recall((shelf = own)));
+});
+
+/** What every query about the draft is sent. */
+export function draftArguments() {
+  return { text: draft.text, file: draft.file, who: state.who, toggles: findings.toggles };
+}
+
+function canAsk() {
+  return state.tab === "rules" && client.status.state === "connected";
+}
+
+const colour = inTurn(async () => {
+  const { text } = draft;
+  /** @type {Marks[] | null} */
+  const marks = canAsk() ? await ask("colours", { text }) : null;
+  if (marks) findings.marks = new Map(text.split("\n").map((line, at) => [line, marks[at] ?? []]));
+});
+
+/** @type {(() => void)[]} */
+const listeners = [];
+
+/** @param {() => void} listener Called after each review. */
+export function onReview(listener) {
+  listeners.push(listener);
+}
+
+export const review = inTurn(async () => {
+  if (!canAsk()) return;
+  const asked = draftArguments();
+  const found = asked.text.trim() ? await ask("review", asked) : null;
+  Object.assign(findings, { review: found, text: asked.text });
+  for (const listener of listeners) listener();
+});
+
+/** @type {unknown[]} */
+let reviewed = [];
+onRefresh(async () => {
+  // Rolls at the table change nothing that a review shows, and each review loads all the rules.
+  const now = [state.tab, state.who, state.game];
+  if (now.every((each, at) => each === reviewed[at])) return;
+  reviewed = now;
+  void colour();
+  void review();
+});
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let pause;
+
+/** @param {Partial<typeof draft>} changes */
+export function change(changes) {
+  findings.kept = keep(shelf, Object.assign(draft, changes));
+  void colour();
+  clearTimeout(pause);
+  pause = setTimeout(review, PAUSE_MS);
+}
+
+/**
+ * Puts other text in the editor, asking first if that would lose some.
+ * @param {{text: string, file?: string, sha256?: string}} opened
+ */
+export function open(opened) {
+  const proceed = () => {
+    closeDialog();
+    Object.assign(findings, { review: null, toggles: {} });
+    change({ ...BLANK, ...opened, safe: opened.text });
+    queueMicrotask(() => /** @type {HTMLElement | null} */ (document.querySelector(".code textarea"))?.focus());
+  };
+  if (draft.text === draft.safe || !draft.text.trim()) return proceed();
+  openDialog("Discard your text?", () => [
+    h("p", "What is in the editor has not been saved or proposed."),
+    h(
+      "div.row",
+      h("button", { onclick: closeDialog }, "Keep it"),
+      h("button.danger", { onclick: proceed }, "Discard it"),
+    ),
+  ]);
+}

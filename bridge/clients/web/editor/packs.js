@@ -1,0 +1,224 @@
+/**
+ * Packs: dropping one on the page to preview and add it, removing one, and downloading one to share.
+ *
+ * @import { Fault } from "../../common/frames.js"
+ * @typedef {{name: string, version: string | null, author: string | null, licence: string | null, about: string | null, state: string}} Pack
+ * @typedef {object} Preview
+ * @property {Pack & {sha256: string | null}} pack
+ * @property {string[]} adds
+ * @property {string[]} removes
+ * @property {string[]} changes
+ * @property {string[]} overrides
+ * @property {string[]} also
+ * @property {{name: string, changes: string[]}[]} characters
+ * @property {Fault[]} warnings
+ * @property {{passed: number, failed: (Fault & {test: string})[]}} tests
+ */
+
+import { h, redraw } from "../dom.js";
+import { ask, closeDialog, complain, isGm, onRefresh, openDialog, state, tell } from "../session.js";
+import { card, download, input, labelled } from "../widgets.js";
+
+// In base64 it must fit one frame.
+const MOST_BYTES = 380_000;
+
+/** @type {{packs: Pack[], available: Pack[], game: unknown}} */
+let shelf = { packs: [], available: [], game: null };
+
+onRefresh(async () => {
+  const { game } = state;
+  if (isGm() && state.tab === "rules" && shelf.game !== game) shelf = { ...shelf, ...(await ask("packs")), game };
+});
+
+addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  const file = event.dataTransfer?.files[0];
+  if (!file) return;
+  // Otherwise the browser leaves the table to show the file.
+  event.preventDefault();
+  void receive(file);
+});
+
+/** @param {File} file */
+async function receive(file) {
+  if (!isGm()) return complain({ message: "Only the GM can add a pack.", hint: "Send them the file." });
+  if (file.size > MOST_BYTES)
+    return complain({ message: `${file.name} is too large for the page.`, hint: "Add it with rulebridge add." });
+  const bytes = await file.arrayBuffer().catch(() => null);
+  if (!bytes)
+    return complain({ message: `${file.name} cannot be read.`, hint: "Choose one .rules file, not a folder." });
+  const data = btoa(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join(""));
+  return add(file.name, { data, filename: file.name });
+}
+
+/**
+ * @param {string} title
+ * @param {Record<string, string>} source
+ */
+function add(title, source) {
+  return confirm(`Add ${title}`, ask("preview_pack", source), ({ pack, tests }) => {
+    const force = tests.failed.length > 0;
+    return {
+      label: force ? "Add it anyway" : "Add it",
+      query: "add_pack",
+      args: { ...source, sha256: pack.sha256, force },
+      done: "is added",
+    };
+  });
+}
+
+/** @param {string} name */
+function remove(name) {
+  const preview = ask("remove_pack", { name, preview: true });
+  return confirm(`Remove ${name}`, preview, () => ({
+    label: "Remove it",
+    query: "remove_pack",
+    args: { name },
+    done: "is removed",
+  }));
+}
+
+/**
+ * @param {string} title
+ * @param {Promise<Preview | null>} coming
+ * @param {(preview: Preview) => {label: string, query: string, args: Record<string, unknown>, done: string}} planFor
+ */
+async function confirm(title, coming, planFor) {
+  let busy = true;
+  /** @type {Preview | null} */
+  let preview = null;
+  const carryOut = async (/** @type {Preview} */ seen) => {
+    const { query, args, done } = planFor(seen);
+    busy = true;
+    const result = await ask(query, args);
+    busy = false;
+    if (result && state.dialog?.title === title) closeDialog();
+    if (result) tell(`${seen.pack.name} ${done}.`);
+  };
+  openDialog(title, () => {
+    const seen = preview;
+    return [
+      seen && previewBody(seen),
+      busy
+        ? h("p.muted", { role: "status" }, "Trying it against the table's rules…")
+        : seen && h("button.primary", { onclick: () => carryOut(seen) }, planFor(seen).label),
+    ];
+  });
+  preview = await coming;
+  busy = false;
+  redraw();
+}
+
+/** @param {Preview} preview */
+function previewBody({ pack, adds, removes, changes, overrides, also, characters, warnings, tests }) {
+  /** @type {[string, string[]][]} */
+  const lists = [
+    ["Tests that fail", tests.failed.map((each) => `${each.test}: ${each.message}`)],
+    ["Warnings", warnings.map((each) => each.message)],
+    ["Overrides", overrides],
+    ["Characters affected", characters.map((each) => `${each.name}: ${each.changes.join("; ")}`)],
+    ["Adds", adds],
+    ["Changes", changes],
+    ["Removes", removes],
+    ["Packs that come or go with it", also],
+  ];
+  return [
+    h(
+      "div",
+      packLine(pack),
+      pack.about && h("p.note", pack.about),
+      tests.passed > 0 && h("p.sound", `Its own tests: ${tests.passed} passed.`),
+    ),
+    lists
+      .filter(([, items]) => items.length)
+      .map(([title, items]) =>
+        h(
+          "div",
+          h("h3", title),
+          h(
+            "ul.says",
+            items.map((each) => h("li", each)),
+          ),
+        ),
+      ),
+  ];
+}
+
+/**
+ * @param {Pack} pack
+ * @param {import("../dom.js").Drawing} [tools]
+ */
+function packLine({ name, version, author, licence }, tools) {
+  return h(
+    "div.line",
+    h("b", name),
+    " ",
+    h("small", [version, author, licence].filter(Boolean).join(" · ")),
+    h("span.tools", tools),
+  );
+}
+
+/** @param {Record<string, unknown>} args */
+async function share(args) {
+  const file = await ask("download_pack", args);
+  if (file) download(file.filename, file.text);
+  return file;
+}
+
+function shareHouseRules() {
+  const form = { name: "", author: "" };
+  const onsubmit = async () =>
+    (await share({ house: true, name: form.name, author: form.author || undefined })) && closeDialog();
+  openDialog("Share the house rules", () =>
+    h(
+      "form.stack",
+      { onsubmit },
+      h("p.muted", "They become one pack, which another table can add."),
+      labelled("Pack name", input(form, "name", { required: true })),
+      labelled("Author", input(form, "author")),
+      h("button.primary", { type: "submit" }, "Download"),
+    ),
+  );
+}
+
+export function packsCard() {
+  const button = (/** @type {string} */ verb, /** @type {string} */ name, /** @type {() => unknown} */ onclick) =>
+    h("button.quiet", { "aria-label": `${verb} ${name}`, onclick }, verb);
+  const added = shelf.packs.map((pack) => {
+    const { name, state: standing } = pack;
+    const tools = [
+      (standing === "changed" || standing === "missing") && h("span.mark", standing),
+      button("Download", name, () => share({ name })),
+      standing !== "own" && standing !== "needed" && button("Remove", name, () => remove(name)),
+    ];
+    return h("li", { key: name }, packLine(pack, tools));
+  });
+  const shipped = shelf.available.map((pack) =>
+    h(
+      "li",
+      { key: pack.name },
+      packLine(
+        pack,
+        button("Preview", pack.name, () => add(pack.name, { name: pack.name })),
+      ),
+      pack.about && h("p.note", pack.about),
+    ),
+  );
+  const onchange = (/** @type {any} */ event) => {
+    const [file] = event.target.files;
+    event.target.value = "";
+    return file && receive(file);
+  };
+  return card(
+    "Packs",
+    h("button.quiet", { onclick: shareHouseRules }, "Share house rules"),
+    h("ul.list", added),
+    h(
+      "label.drop",
+      h("input.unseen", { type: "file", onchange }),
+      "Drop a pack anywhere on the page, or ",
+      h("u", "choose a file"),
+    ),
+    shipped.length > 0 && [h("h3", "Ready to add"), h("ul.list", shipped)],
+  );
+}

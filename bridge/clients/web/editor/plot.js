@@ -1,0 +1,92 @@
+/**
+ * The chance of each total, before and after, as bars.
+ *
+ * @import { Odds } from "../types.js"
+ */
+
+import { h } from "../dom.js";
+import { percent, spoken } from "../words.js";
+
+const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [400, 170, 34, 8, 20];
+const MOST_BARS = 50;
+// The tail of exploding dice would squeeze the rest into a corner.
+const SEEN = 0.0005;
+
+/**
+ * @param {string} name
+ * @param {Odds | null} before Null for a roll that the draft brings.
+ * @param {Odds} after
+ * @param {string[]} formulas
+ */
+export function plot(name, before, after, formulas) {
+  const sides = [
+    { key: "before", label: "Before", odds: before, formula: formulas[0] },
+    { key: "after", label: "After", odds: after, formula: formulas[1] },
+  ].flatMap(({ odds, ...rest }) => (odds ? [{ ...rest, ...odds }] : []));
+  const all = sides.flatMap((each) => each.bars);
+  const tallest = all.reduce((most, [, chance]) => Math.max(most, chance), 0);
+  const totals = all
+    .filter(([, chance]) => chance >= tallest * SEEN)
+    .map(([total]) => Math.floor(total))
+    .sort((one, other) => one - other);
+  const [low, high] = [totals[0] - 1, totals[totals.length - 1] + 1];
+  const span = Math.ceil((high - low + 1) / MOST_BARS);
+  const count = Math.floor((high - low) / span) + 1;
+  const bins = sides.map(({ bars }) => {
+    const chances = Array.from({ length: count }, () => 0);
+    for (const [total, chance] of bars)
+      if (total >= low && total <= high) chances[Math.floor((total - low) / span)] += chance;
+    return chances;
+  });
+  const top = Math.min(1, Math.ceil(Math.max(...bins.flat()) * 50 - 1e-9) / 50);
+  const step = (WIDTH - LEFT) / count;
+  const y = (/** @type {number} */ chance) => HEIGHT - BOTTOM - (chance / top) * (HEIGHT - BOTTOM - TOP);
+  const bars = sides.map(({ key, label }, side) =>
+    bins[side].map((chance, at) => {
+      const width = (step * 0.86) / sides.length;
+      const range = span > 1 ? `${low + at * span} to ${low + (at + 1) * span - 1}` : low + at;
+      const box = { x: LEFT + at * step + step * 0.07 + side * width, y: y(chance), width, height: y(0) - y(chance) };
+      return (
+        chance > 0 && h("rect", { class: key, ...box }, h("title", `${label}, ${range}: ${(chance * 100).toFixed(1)}%`))
+      );
+    }),
+  );
+  const every = Math.ceil(count / 10);
+  const averages = sides.map((each) => `${each.label.toLowerCase()} ${average(each)}`).join(", ");
+  return h(
+    "figure.plot",
+    h(
+      "svg",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Odds of ${spoken(name)}. Average: ${averages}` },
+      [0, top / 2, top].map((chance) => [
+        h("line", { x1: LEFT, x2: WIDTH, y1: y(chance), y2: y(chance) }),
+        h("text", { x: LEFT - 5, y: y(chance) + 4, "text-anchor": "end" }, percent(chance)),
+      ]),
+      bars,
+      bins[0].map(
+        (_, at) =>
+          at % every === 0 &&
+          h("text", { x: LEFT + (at + 0.5) * step, y: HEIGHT - 5, "text-anchor": "middle" }, low + at * span),
+      ),
+    ),
+    h(
+      "figcaption",
+      sides.map((each) =>
+        h(
+          "p",
+          { class: each.key },
+          h("b", each.label),
+          " ",
+          h("span", each.formula),
+          " ",
+          h("span.muted", `average ${average(each)}`),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {Odds} odds */
+function average({ average, method }) {
+  return `${method === "exact" ? "" : "about "}${Number(average.toFixed(2))}`;
+}

@@ -1,0 +1,179 @@
+/**
+ * The draft on a copy of a character: what it changes, its odds, and rolls that cost nothing.
+ *
+ * @import { View } from "../../common/frames.js"
+ * @import { Effect, Odds, RollLine } from "../types.js"
+ */
+
+import { BridgeError } from "../../common/client.js";
+import { answerCommand, quoted } from "../../common/commands.js";
+import { h } from "../dom.js";
+import { blankForm, questionCard } from "../log/questions.js";
+import { resultBody } from "../log/result.js";
+import { ask, client, inTurn, refresh, state } from "../session.js";
+import { card, input, labelled, menu, toggle } from "../widgets.js";
+import { at, settings, shown, titled } from "../words.js";
+import { draftArguments, findings, onReview, review } from "./draft.js";
+import { plot } from "./plot.js";
+
+const trial = {
+  /** @type {string | null} */
+  roll: null,
+  /** @type {string | null} */
+  target: null,
+  distance: "",
+  typed: "",
+  /** @type {{commands: string[], seed: number, result: View, form: ReturnType<typeof blankForm>} | null} */
+  played: null,
+  /** @type {{roll: string, before: Odds | null, after: Odds} | string | null} A string says why there are none. */
+  odds: null,
+};
+
+function chosenRoll() {
+  const rolls = findings.review?.effect?.rolls ?? [];
+  return rolls.find((each) => each.ref === trial.roll) ?? rolls[0];
+}
+
+function circumstances() {
+  return at(trial.target ? [trial.target] : []) + settings({ distance: trial.distance });
+}
+
+const weigh = inTurn(async () => {
+  const roll = chosenRoll();
+  if (!roll) return void (trial.odds = null);
+  try {
+    const odds = await client.query("draft_odds", {
+      ...draftArguments(),
+      text: findings.text,
+      roll: roll.ref + circumstances(),
+    });
+    trial.odds = { ...odds, roll: roll.ref };
+  } catch (error) {
+    if (!(error instanceof BridgeError)) throw error;
+    trial.odds = error.message;
+  }
+});
+
+onReview(() => {
+  trial.played = null;
+  void weigh();
+});
+
+/**
+ * @param {string[]} commands
+ * @param {number} [seed]
+ */
+async function play(commands, seed = crypto.getRandomValues(new Uint32Array(1))[0]) {
+  const result = await ask("trial", { ...draftArguments(), commands, seed });
+  trial.played = result && { commands, seed, result, form: blankForm() };
+}
+
+/** @param {Effect} effect */
+export function trialCard({ who, rolls, values, actions, toggles, notes }) {
+  const names = state.table.entities.filter((each) => each.bars).map(({ name }) => ({ value: name, label: name }));
+  const tryOn = (/** @type {string} */ name) => {
+    state.who = name;
+    return refresh();
+  };
+  const flip = (/** @type {string} */ key) => (/** @type {boolean} */ on) => {
+    findings.toggles = { ...findings.toggles, [key]: on };
+    return review();
+  };
+  const then = (/** @type {"roll" | "target"} */ key) => (/** @type {string | null} */ value) => {
+    trial[key] = value;
+    return weigh();
+  };
+  const roll = chosenRoll();
+  const tail = () => ` as ${quoted(who)}${circumstances()}`;
+  const targets = [{ value: null, label: "Nobody" }, ...names.filter((each) => each.value !== who)];
+  return card(
+    "Try it",
+    h("span.muted", "on a copy: it costs nothing"),
+    h(
+      "div.row",
+      state.who && labelled("Give it to", menu(names, who, tryOn)),
+      targets.length > 1 && labelled("Target", menu(targets, trial.target, then("target"))),
+      labelled("Distance", input(trial, "distance", { inputmode: "decimal", placeholder: "–", onchange: weigh })),
+    ),
+    notes.map((each) => h("p.aside", each)),
+    toggles.length > 0 &&
+      h(
+        "div.toggles",
+        toggles.map((each) => toggle(titled(each.name), each.value === true, flip(each.key))),
+      ),
+    values.length > 0 &&
+      h(
+        "p.changes",
+        values.map((each) =>
+          h(
+            "span.change",
+            shown(each.name),
+            " ",
+            each.before != null && `${shown(each.before)} → `,
+            h("b", shown(each.after)),
+          ),
+        ),
+      ),
+    roll && [
+      rolls.length > 1
+        ? labelled(
+            "Roll",
+            menu(
+              rolls.map((each) => ({ value: each.ref, label: titled(each.name) })),
+              roll.ref,
+              then("roll"),
+            ),
+          )
+        : h("h3", titled(roll.name)),
+      oddsBlock(roll),
+    ],
+    h(
+      "div.chips",
+      roll && h("button", { onclick: () => play([`roll ${roll.ref}${tail()}`]) }, "Trial roll"),
+      actions.map((each) =>
+        h("button", { onclick: () => play([`do ${each.ref}${tail()}`]) }, `Try ${shown(each.name)}`),
+      ),
+    ),
+    played(),
+    h(
+      "details.more",
+      h("summary", "Try any command"),
+      h(
+        "form.row",
+        { onsubmit: () => play([...(trial.played?.commands.slice(-20) ?? []), trial.typed], trial.played?.seed) },
+        labelled(
+          "Trial command",
+          input(trial, "typed", { required: true, placeholder: `show ${who}`, autocapitalize: "none" }),
+        ),
+        h("button", { type: "submit" }, "Try"),
+      ),
+    ),
+  );
+}
+
+/** @param {Effect["rolls"][number]} roll */
+function oddsBlock({ ref, name, before, after }) {
+  const { odds } = trial;
+  if (typeof odds === "string") return h("p.aside", `No odds: ${odds}`);
+  if (odds?.roll !== ref) return h("p.plotting", "Working out the odds…");
+  const outline = (/** @type {RollLine | null} */ line) =>
+    [line?.formula, line?.advantage && (line.advantage > 0 ? "with Advantage" : "with Disadvantage")]
+      .filter(Boolean)
+      .join(" ");
+  // The outlines know no target or distance.
+  const plain = !circumstances();
+  return plot(name, odds.before, odds.after, plain ? [outline(before), outline(after)] : ["", ""]);
+}
+
+function played() {
+  if (!trial.played) return null;
+  const { commands, seed, result, form } = trial.played;
+  const { question } = result;
+  return h(
+    "div.entry",
+    { role: "status", "aria-label": "Trial result" },
+    resultBody(result),
+    question &&
+      questionCard(question, form, (options) => play([...commands, answerCommand(question.id, options)], seed)),
+  );
+}

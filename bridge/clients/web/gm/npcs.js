@@ -1,0 +1,51 @@
+/**
+ * A new NPC from the few numbers that the rules ask for.
+ *
+ * @import { Field, Thing } from "../types.js"
+ */
+
+import { quoted } from "../../common/commands.js";
+import { h } from "../dom.js";
+import { finish, openDialog, run, state } from "../session.js";
+import { input, labelled, menu, optionsOf } from "../widgets.js";
+import { settings, shown, titled } from "../words.js";
+
+export function newNpc() {
+  const form = { name: "", count: "1" };
+  /** @type {Record<string, Thing>} */
+  const numbers = {};
+  const onsubmit = async () => {
+    const copies = Number(form.count) - 1;
+    const name = quoted(copies > 0 && !/ \d+$/.test(form.name.trim()) ? `${form.name.trim()} 1` : form.name);
+    if ((await finish(`new npc ${name}${settings(numbers)}`)) && copies > 0) await run(`copy ${name} count=${copies}`);
+  };
+  const control = (/** @type {Field} */ { name, key, choices, value }) =>
+    labelled(
+      titled(name),
+      choices
+        ? menu(
+            optionsOf(choices, value == null && "Choose"),
+            numbers[key] ?? value,
+            (chosen) => (numbers[key] = chosen),
+          )
+        : input(numbers, key, { placeholder: value == null ? null : shown(value) }),
+    );
+  openDialog("New NPC", () => {
+    const fields = state.game?.npc ?? [];
+    const needed = fields.filter((each) => each.needed);
+    const others = fields.filter((each) => !each.needed);
+    return h(
+      "form.stack",
+      { onsubmit },
+      h(
+        "div.row",
+        labelled("Name", input(form, "name", { required: true, maxlength: 95 })),
+        labelled("How many", input(form, "count", { type: "number", min: 1, max: 100, required: true })),
+      ),
+      h("div.fields", needed.map(control)),
+      others.length > 0 &&
+        h("details.more", { open: !needed.length }, h("summary", "More numbers"), h("div.fields", others.map(control))),
+      h("button.primary", { type: "submit" }, "Create"),
+    );
+  });
+}

@@ -1,0 +1,112 @@
+/**
+ * Open questions, as buttons.
+ *
+ * @import { Question } from "../../common/frames.js"
+ */
+
+import { answerCommand } from "../../common/commands.js";
+import { h, redraw } from "../dom.js";
+import { client, isGm, onRefresh, run, state } from "../session.js";
+import { chip, input, labelled, menu, optionsOf } from "../widgets.js";
+import { faces, percent, settings, titled, toNumber } from "../words.js";
+
+const MOST_BUTTONS = 12;
+
+/** @typedef {{picked: string[], dice: string, chances: Record<string, {chance: string, method: string}>}} Form */
+/** @type {Map<number, Form>} */
+const forms = new Map();
+
+/** @returns {Form} */
+export function blankForm() {
+  return { picked: [], dice: "", chances: {} };
+}
+
+/** @param {number} id */
+function formFor(id) {
+  const form = forms.get(id) ?? blankForm();
+  forms.set(id, form);
+  return form;
+}
+
+onRefresh(async () => {
+  const open = state.table.questions.map((each) => each.id);
+  for (const id of forms.keys()) if (!open.includes(id)) forms.delete(id);
+  for (const id of open.filter((each) => !forms.has(each))) void loadChances(id, formFor(id));
+});
+
+/**
+ * The buttons do not wait for this, and do without it if the question closes first or the sums are too hard.
+ * @param {number} id
+ * @param {Form} form
+ */
+async function loadChances(id, form) {
+  form.chances = (await client.query("chances", { q: id }).catch(() => null))?.chances ?? {};
+  redraw();
+}
+
+export function openQuestions() {
+  const cards = state.table.questions.map((question) => {
+    const form = forms.get(question.id) ?? blankForm();
+    const answer = (/** @type {string[]} */ options) =>
+      run(answerCommand(question.id, options) + settings({ dice: faces(form.dice) }));
+    const dice = labelled("Faces, if you roll real dice for this", input(form, "dice", { placeholder: "7 4" }));
+    const stand = isGm() && question.player && h("p.aside", `Waiting for ${question.player}. You may answer for them.`);
+    return questionCard(question, form, answer, [stand, h("details.more", h("summary", "Own dice"), dice)]);
+  });
+  return h("div.questions", { "aria-live": "polite" }, cards);
+}
+
+/**
+ * @param {Question} question
+ * @param {Form} form
+ * @param {(options: string[]) => unknown} answer
+ * @param {import("../dom.js").Drawing} [footer]
+ */
+export function questionCard(question, form, answer, footer) {
+  return h(
+    "section.question",
+    { key: question.id, "aria-label": `Question for ${question.who}` },
+    h("p", h("b", question.who), " ", question.prompt),
+    h("div.options", controls(question, form, answer)),
+    footer,
+  );
+}
+
+/**
+ * @param {Question} question
+ * @param {Form} form
+ * @param {(options: string[]) => unknown} answer
+ */
+function controls({ kind, options, details, most = 1, default: usual }, form, answer) {
+  const picked = form.picked.length ? form.picked : [usual ?? options[0]];
+  const send = h("button.primary", { onclick: () => answer(picked) }, "Answer");
+  if (kind === "several") {
+    const flip = (/** @type {string} */ option) => {
+      const rest = form.picked.filter((each) => each !== option);
+      form.picked = rest.length < form.picked.length ? rest : [...rest, option].slice(-most);
+    };
+    const chips = options
+      .filter((each) => each !== usual)
+      .map((each) => chip(each, picked.includes(each), () => flip(each)));
+    return [h("span.aside", `Up to ${most}:`), chips, send];
+  }
+  if (options.length > MOST_BUTTONS) {
+    const choose = (/** @type {unknown} */ option) => (form.picked = [String(option)]);
+    return [menu(optionsOf(options), picked[0], choose, { "aria-label": "Your answer" }), send];
+  }
+  return options.map((option) =>
+    h(
+      "button.option",
+      { key: option, class: kind === "offer" && option === usual ? null : "primary", onclick: () => answer([option]) },
+      h("span", titled(option)),
+      Object.hasOwn(form.chances, option) && chanceMark(form.chances[option]),
+      details && Object.hasOwn(details, option) && h("small", details[option]),
+    ),
+  );
+}
+
+/** @param {Form["chances"][string]} odds */
+function chanceMark({ chance, method }) {
+  const text = (method === "exact" ? "" : "≈") + percent(toNumber(chance));
+  return h("span.chance", { title: "Chance of success" }, " ", text, h("span.unseen", " to succeed "));
+}

@@ -1,0 +1,192 @@
+/**
+ * The side of the page: open questions, the log, and a line for typed commands.
+ *
+ * @import { View } from "../../common/frames.js"
+ * @import { Entry } from "../types.js"
+ */
+
+import { h } from "../dom.js";
+import { ask, client, finish, isGm, onRefresh, openDialog, run, state } from "../session.js";
+import { download, icon, iconButton, input, labelled } from "../widgets.js";
+import { at, settings } from "../words.js";
+import { targetPicker } from "../sheet/actions.js";
+import { openQuestions } from "./questions.js";
+import { resultBody } from "./result.js";
+
+const PAGE = 40;
+
+const log = {
+  /** @type {Entry[]} Newest first. */
+  entries: [],
+  /** The log has been read up to here. */
+  seq: 0,
+  /** @type {number | null} Where to go on for older entries, if there are any. */
+  older: null,
+  most: PAGE,
+};
+const line = {
+  text: "",
+  /** @type {string[]} */
+  history: [],
+  back: 0,
+  /** @type {View | null} The answer to a command that is not journalled, such as help. */
+  reply: null,
+};
+
+// The table may be another one now, or a restored backup.
+client.on("welcome", () => (log.seq = 0));
+
+onRefresh(async () => {
+  if (log.seq && log.seq === state.table.seq) return;
+  const page = await ask("log", { after: log.seq, count: PAGE });
+  if (!page) return;
+  const joins = log.seq > 0 && page.older == null;
+  log.entries = joins ? [...page.entries, ...log.entries] : page.entries;
+  log.older = joins ? log.older : page.older;
+  log.seq = page.seq;
+  if (log.entries.length > log.most * 2) {
+    log.entries.length = log.most;
+    log.older = log.entries[log.most - 1].seq;
+  }
+});
+
+async function loadOlder() {
+  const before = log.older;
+  const page = await ask("log", { before, count: PAGE });
+  if (!page || before !== log.older) return;
+  log.entries.push(...page.entries);
+  log.older = page.older;
+  log.most = log.entries.length + PAGE;
+}
+
+async function exportLog() {
+  /** @type {Entry[]} */
+  const entries = [];
+  for (let before; before !== null;) {
+    /** @type {{entries: Entry[], older: number | null} | null} */
+    const page = await ask("log", { before, count: 500 });
+    if (!page) return;
+    entries.push(...page.entries);
+    before = page.older;
+  }
+  const lines = entries.reverse().map((each) => {
+    const heading = `${each.seq}. ${new Date(each.time * 1000).toLocaleString()}  ${each.player ?? "GM"}`;
+    return [heading, each.command && `> ${each.command}`, each.text]
+      .filter(Boolean)
+      .join("\n")
+      .replaceAll("\n", "\n    ");
+  });
+  download("log.txt", `${lines.join("\n\n")}\n`);
+}
+
+export function logRail() {
+  const undone = new Set(log.entries.filter((each) => each.kind === "undo").map((each) => each.action));
+  // Each entry of an action repeats all that came before its question, so the last one is enough.
+  const told = new Set();
+  const entries = log.entries.filter(
+    (each) => each.kind === "undo" || (!told.has(each.action) && told.add(each.action)),
+  );
+  const latest = log.entries.find((each) => each.seq === state.latest)?.action;
+  return h(
+    "aside.rail",
+    { "aria-label": "Questions and log", tabindex: -1 },
+    openQuestions(),
+    h("div.heading", h("h2", "Log"), h("button.quiet", { onclick: exportLog }, "Export")),
+    h(
+      "div.feed",
+      { role: "log", "aria-label": "Log", tabindex: 0 },
+      line.reply &&
+        h(
+          "article.entry.reply",
+          iconButton("close", "Dismiss reply", () => (line.reply = null)),
+          resultBody(line.reply),
+        ),
+      entries.map((each) => entry(each, each.kind !== "undo" && undone.has(each.action), each.action === latest)),
+      !entries.length && h("p.empty", "Nothing has happened yet."),
+      log.older != null && h("button.quiet", { onclick: loadOlder }, "Show earlier"),
+    ),
+    commandLine(),
+  );
+}
+
+/**
+ * @param {Entry & {requested?: string}} entry
+ * @param {boolean} undone
+ * @param {boolean} latest
+ */
+function entry(entry, undone, latest) {
+  const { seq, kind, question, requested } = entry;
+  const time = new Date(entry.time * 1000).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+  const stands = !undone && (kind === "open" || kind === "done");
+  return h(
+    "article.entry",
+    {
+      key: kind === "undo" ? seq : `action ${entry.action}`,
+      class: `${undone ? "undone" : ""} ${latest && stands ? "latest" : ""}`,
+    },
+    h(
+      "p.byline",
+      h("b", { title: entry.command }, entry.actor ?? entry.player ?? "GM"),
+      h("span", { title: `Entry ${seq}` }, time),
+      entry.visibility !== "public" && h("span.mark", "private"),
+      undone && h("span.mark", "undone"),
+      h("span.tools", stands && entryTools(entry)),
+      latest && iconButton("close", "Hide this result", () => (state.latest = null)),
+    ),
+    resultBody(entry),
+    question && !undone && h("p.aside", `Waiting for ${question.who}…`),
+    requested && isGm() && h("button", { onclick: () => run(requested) }, "Undo it"),
+  );
+}
+
+/** @param {Entry} entry */
+function entryTools({ seq, command = "", actor, rolls }) {
+  if (!isGm()) {
+    const mine = state.table.entities.some((each) => each.mine && each.name === actor);
+    return mine && h("button.quiet", { onclick: () => run(`request undo ${seq}`) }, "Ask to undo");
+  }
+  const aimed =
+    Boolean(rolls?.length) && /\sat\s/i.test(command.replace(/"[^"]*"/g, '""')) && !/^start\b/i.test(command);
+  return [
+    aimed && h("button.quiet", { key: "retarget", onclick: () => retarget(seq) }, "Retarget"),
+    h("button.quiet", { onclick: () => run(`undo ${seq}`) }, "Undo"),
+  ];
+}
+
+/** @param {number} seq */
+function retarget(seq) {
+  const form = { targets: [], distance: "" };
+  const onsubmit = () => finish(`retarget ${seq}${at(form.targets)}${settings({ distance: form.distance })}`);
+  openDialog("Retarget", () =>
+    h(
+      "form.stack",
+      { onsubmit },
+      h("p.muted", "The action is undone, and taken again with the same dice."),
+      targetPicker(form),
+      labelled("Distance", input(form, "distance", { inputmode: "decimal", placeholder: "if it matters" })),
+      h("button.primary", { type: "submit", disabled: !form.targets.length }, "Retarget"),
+    ),
+  );
+}
+
+function commandLine() {
+  const onsubmit = async () => {
+    const { text } = line;
+    const result = text.trim() ? await run(text) : null;
+    if (!result) return;
+    Object.assign(line, { history: [text, ...line.history], back: 0, reply: result.seq ? null : result });
+    if (line.text === text) line.text = "";
+    document.querySelector(".feed")?.scrollTo(0, 0);
+  };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    const back = line.back + (event.key === "ArrowUp" ? 1 : event.key === "ArrowDown" ? -1 : NaN);
+    if (back >= 0 && back <= line.history.length) Object.assign(line, { back, text: line.history[back - 1] ?? "" });
+  };
+  const box = { "aria-label": "Command", placeholder: "roll 2d6 + 1, or help", autocapitalize: "none", onkeydown };
+  return h(
+    "form.command",
+    { onsubmit },
+    input(line, "text", { ...box, spellcheck: "false" }),
+    h("button.round", { type: "submit", "aria-label": "Send" }, icon("send")),
+  );
+}

@@ -1,0 +1,34 @@
+/** Starts the page. */
+
+import { readLink } from "../common/link.js";
+import { redraw, show } from "./dom.js";
+import { client, isGm, refresh, state } from "./session.js";
+import { page, tabs } from "./shell/page.js";
+
+function followAddress() {
+  const wanted = location.hash.slice(1);
+  state.tab = tabs().some((each) => each.key === wanted) ? wanted : isGm() ? "table" : "sheet";
+}
+
+addEventListener("hashchange", () => {
+  // Another link was pasted into this tab, which does not load the page anew.
+  if (readLink(location.href)?.token) return location.reload();
+  followAddress();
+  void refresh();
+  redraw();
+});
+
+client.on("status", redraw);
+client.on("event", () => void refresh());
+client.on("welcome", () => {
+  state.brokenRules = null;
+  followAddress();
+  void refresh(true);
+});
+client.on("rules", (notice) => {
+  state.brokenRules = notice.ok ? null : notice;
+  void refresh(true);
+});
+
+show(/** @type {Element} */ (document.getElementById("page")), page);
+client.start();

@@ -1,0 +1,201 @@
+/**
+ * The connection, and what the whole page knows of the table.
+ *
+ * @import { RulesNotice, Snapshot, Result, Visibility } from "../common/frames.js"
+ * @import { Drawing } from "./dom.js"
+ * @import { Game } from "./types.js"
+ */
+
+import { BridgeClient, BridgeError } from "../common/client.js";
+import { DoubleClicks } from "../common/commands.js";
+import { readLink } from "../common/link.js";
+import { redraw } from "./dom.js";
+import { keep, recall } from "./memory.js";
+
+const NOTICE_MS = 5000;
+
+export const state = {
+  tab: "",
+  /** @type {string | null} Whose sheet and build are open. */
+  who: recall("who"),
+  /** @type {Game | null} */
+  game: null,
+  /** @type {Snapshot} */
+  table: { seq: 0, fight: null, round: null, turn: null, order: [], entities: [], questions: [] },
+  /** @type {RulesNotice | null} Set while a rule file on disk is broken. */
+  brokenRules: null,
+  /** @type {{message: string, hint?: string | null, bad: boolean} | null} */
+  notice: null,
+  /** @type {{title: string, draw: () => Drawing} | null} */
+  dialog: null,
+  /** @type {number | null} The entry that this page's last command made. */
+  latest: null,
+};
+
+export const client = new BridgeClient({ link: location.origin + location.pathname, token: takeToken(), name: "web" });
+
+/** The token leaves the address bar, where a shared screen would show it. */
+function takeToken() {
+  const token = readLink(location.href)?.token;
+  if (token && keep("token", token)) history.replaceState(null, "", location.pathname);
+  return token || (recall("token") ?? "");
+}
+
+export function isGm() {
+  return client.welcome?.role === "gm";
+}
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let fading;
+
+/** Good news, which goes away by itself. @param {string} message */
+export function tell(message) {
+  const notice = (state.notice = { message, bad: false });
+  clearTimeout(fading);
+  fading = setTimeout(() => {
+    if (state.notice === notice) state.notice = null;
+    redraw();
+  }, NOTICE_MS);
+  redraw();
+}
+
+/** @param {{message: string, hint?: string | null}} fault */
+export function complain({ message, hint }) {
+  state.notice = { message, hint, bad: true };
+  redraw();
+}
+
+/**
+ * @template T
+ * @param {Promise<T>} work
+ * @returns {Promise<T | null>} Null if the bridge refused or cannot be reached, which the user is told.
+ */
+export async function attempt(work) {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof BridgeError)) throw error;
+    complain(error);
+    return null;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} [args]
+ * @returns {Promise<any>}
+ */
+export function ask(name, args) {
+  return attempt(client.query(name, args));
+}
+
+const clicks = new DoubleClicks();
+
+/**
+ * @param {string} text
+ * @param {{visibility?: Visibility, repeatable?: boolean}} [options] A repeatable command is sent even on a double click.
+ * @returns {Promise<Result | null>} Null if it was refused, which the user is told.
+ */
+export async function run(text, { visibility, repeatable } = {}) {
+  if (!repeatable && clicks.repeats(text)) return null;
+  state.notice = null;
+  const result = await attempt(client.command(text, { visibility }));
+  if (result?.error) complain(result.error);
+  if (!result?.ok) return null;
+  if (result.rolls?.length) state.latest = result.seq ?? null;
+  if (result.seq) await refresh();
+  return result;
+}
+
+/** @type {(() => Promise<unknown>)[]} */
+const loaders = [];
+
+/** Has `load` run, after the snapshot, whenever the table may have changed. @param {() => Promise<unknown>} load */
+export function onRefresh(load) {
+  loaders.push(load);
+}
+
+let gameIsStale = true;
+
+/** @param {boolean} [rulesChanged] */
+export function refresh(rulesChanged = false) {
+  gameIsStale ||= rulesChanged;
+  return loadInTurn();
+}
+
+const loadInTurn = inTurn(async () => {
+  if (client.status.state !== "connected") return;
+  const wantsGame = gameIsStale;
+  gameIsStale = false;
+  const [table, game] = await Promise.all([ask("snapshot"), wantsGame ? ask("game") : state.game]);
+  gameIsStale ||= !game;
+  if (!table || !game) return;
+  Object.assign(state, { table, game });
+  const readable = state.table.entities.filter((each) => each.bars);
+  if (!readable.some((each) => each.name === state.who)) {
+    const mine = readable.filter((each) => each.mine && (isGm() || each.player));
+    state.who = (mine[0] ?? readable.find((each) => each.mine))?.name ?? null;
+  }
+  await Promise.all(loaders.map((load) => load().finally(redraw)));
+});
+
+/**
+ * Runs `work` one at a time. Calls made while it runs share the one run that follows.
+ * @param {() => Promise<void>} work
+ * @returns {() => Promise<void>}
+ */
+export function inTurn(work) {
+  let running = Promise.resolve();
+  /** @type {Promise<void> | null} */
+  let waiting = null;
+  return () =>
+    (waiting ??= running =
+      running
+        .then(() => {
+          waiting = null;
+          return work();
+        })
+        .catch(reportError)
+        .finally(redraw));
+}
+
+/**
+ * @param {string} tab
+ * @param {string} [who]
+ */
+export function go(tab, who) {
+  if (who) keep("who", (state.who = who));
+  state.tab = tab;
+  if (location.hash !== `#${tab}`) history.pushState(null, "", `#${tab}`);
+  scrollTo(0, 0);
+  void refresh();
+}
+
+/**
+ * @param {string} title
+ * @param {() => Drawing} draw
+ */
+export function openDialog(title, draw) {
+  state.notice = null;
+  state.dialog = { title, draw };
+  redraw();
+}
+
+export function closeDialog() {
+  // Closing it by its own means hands the focus back to whatever opened it.
+  document.querySelector("dialog")?.close();
+  state.dialog = null;
+  if (state.notice?.bad) state.notice = null;
+}
+
+/**
+ * Runs a dialog's command. The dialog stays open, with the reason, if it is refused.
+ * @param {string} text
+ * @param {{visibility?: Visibility}} [options]
+ */
+export async function finish(text, options) {
+  const { dialog } = state;
+  const result = await run(text, options);
+  if (result && state.dialog === dialog) closeDialog();
+  return result;
+}

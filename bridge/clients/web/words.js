@@ -1,0 +1,99 @@
+/**
+ * Values as people read them and as commands spell them.
+ *
+ * @import { Thing } from "./types.js"
+ */
+
+import { quoted } from "../common/commands.js";
+
+const NUMBER = /^-?\d+([./]\d+)?$/;
+
+/** @param {string} name */
+export function spoken(name) {
+  return name.replaceAll("_", " ");
+}
+
+/** @param {string} name */
+export function titled(name) {
+  return spoken(name).replace(/^./u, (first) => first.toUpperCase());
+}
+
+/**
+ * @param {unknown} thing
+ * @returns {string}
+ */
+export function shown(thing) {
+  if (Array.isArray(thing)) return thing.map(shown).join(", ") || "none";
+  // Halves and the like read better as 2.5.
+  if (1000 % Number(/^-?\d+\/(\d+)$/.exec(String(thing))?.[1]) === 0) return String(toNumber(thing));
+  return thing == null ? "–" : thing === true ? "yes" : thing === false ? "no" : spoken(String(thing));
+}
+
+/** @param {unknown} amount */
+export function signed(amount) {
+  return shown(amount).startsWith("-") ? `−${shown(amount).slice(1)}` : `+${shown(amount)}`;
+}
+
+/** @param {unknown} amount A number, or a fraction such as "3/2", however long its two halves. */
+export function toNumber(amount) {
+  const [top, bottom] = String(amount).split("/");
+  return bottom ? Number((BigInt(top) * 10n ** 15n) / BigInt(bottom)) / 1e15 : Number(top);
+}
+
+/** Only what is certain reads as 0% or 100%. @param {number} chance */
+export function percent(chance) {
+  const rounded = Math.round(chance * 100);
+  return rounded === 0 && chance > 0 ? "<1%" : rounded === 100 && chance < 1 ? ">99%" : `${rounded}%`;
+}
+
+/**
+ * Whatever was typed or chosen, as one value of a command.
+ * @param {Thing} thing
+ * @returns {string}
+ */
+export function word(thing) {
+  if (Array.isArray(thing)) return thing.map(word).join(",");
+  if (typeof thing === "boolean") return thing ? "yes" : "no";
+  const text = String(thing).trim();
+  const number = text.replace(/^\+/, "").replace(/^[−–]/, "-");
+  return NUMBER.test(number) ? number : /^(yes|no)$/.test(text) ? text : quoted(text);
+}
+
+/**
+ * ` key=value` for each that is given.
+ * @param {Record<string, Thing | undefined>} values
+ */
+export function settings(values) {
+  return Object.entries(values)
+    .filter(([, value]) => value != null && value !== "")
+    .map(([key, value]) => ` ${/^[a-z_]+$/i.test(key) && !/^df/i.test(key) ? key : quoted(key)}=${word(value ?? null)}`)
+    .join("");
+}
+
+/** @param {string[]} names */
+export function at(names) {
+  return names.length ? ` at ${names.map(quoted).join(", ")}` : "";
+}
+
+/** The faces of real dice, however they were separated. @param {string} text */
+export function faces(text) {
+  return text.trim() ? text.split(/[\s,;]+/).filter(Boolean) : null;
+}
+
+/** @param {string} text @param {string} wanted */
+export function mentions(text, wanted) {
+  return spoken(text).toLowerCase().includes(wanted.trim().toLowerCase());
+}
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => string} nameOf
+ * @returns {[string, T[]][]}
+ */
+export function grouped(items, nameOf) {
+  /** @type {Map<string, T[]>} */
+  const groups = new Map();
+  for (const item of items) if (!groups.get(nameOf(item))?.push(item)) groups.set(nameOf(item), [item]);
+  return [...groups];
+}

@@ -1,0 +1,24 @@
+"""Reads a query's arguments, which may be anything that JSON can hold."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rulebridge.dsl.errors import RuleError
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+def read(shape: type[A], args: Mapping[str, Any]) -> A:
+    try:
+        return shape.model_validate(dict(args))
+    except ValidationError as error:
+        first = error.errors()[0]
+        hint = f"This query takes {', '.join(shape.model_fields)}."
+        raise RuleError("usage", f"{first['loc'][0]}: {first['msg']}.", hint=hint) from None

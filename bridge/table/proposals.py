@@ -1,0 +1,31 @@
+"""Rules that players have proposed, as the table keeps them until the GM decides."""
+
+from dataclasses import dataclass
+
+from rulebridge.bridge.table.requests import same_player
+from rulebridge.dsl.runtime.world import World
+
+FIELD = "proposal:"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One that was declined is kept for its author, who may want to mend it."""
+
+    id: int
+    name: str
+    text: str
+    player: str | None
+    declined: bool = False
+    reason: str | None = None
+
+    @property
+    def field(self) -> str:
+        return f"{FIELD}{self.id}"
+
+
+def proposals(world: World, player: str | None) -> list[Proposal]:
+    """For the GM, all that wait. For a player, their own."""
+    found = (Proposal(**data) for field, data in world.table.fields.items() if field.startswith(FIELD))
+    seen = (each for each in found if (not each.declined if player is None else same_player(each.player, player)))
+    return sorted(seen, key=lambda each: each.id)
