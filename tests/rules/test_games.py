@@ -1,0 +1,110 @@
+"""The games that are nothing but rule text: their own tests, their demos, and the examples in their docs."""
+
+import json
+import re
+import shlex
+from functools import cache
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from rulebridge.bridge.cli import main
+from rulebridge.bridge.packs.finding import game_folder, read_folder
+from rulebridge.bridge.table.scripts import run_test
+from rulebridge.dsl.loading import load
+
+DOCS = Path(__file__).parents[2] / "docs"
+GAMES = ("stathex", "shadows", "amahara")
+
+
+@cache
+def rules_of(game):
+    return load(*read_folder(game_folder(game), tests=True))
+
+
+def page(name):
+    return (DOCS / f"{name}.md").read_text(encoding="utf-8")
+
+
+def blocks(name):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+
+
+def run(*arguments, typed=()):
+    return CliRunner().invoke(main, arguments, input="\n".join(typed), catch_exceptions=False)
+
+
+def check_transcript(block):
+    """A page may leave lines out, but what it shows must be printed, in that order."""
+    for session in re.split(r"^\$ rulebridge ", block, flags=re.MULTILINE)[1:]:
+        command, *shown = session.splitlines()
+        result = run(*shlex.split(command), typed=[line for line in shown if line.startswith("> ")])
+        printed = result.output.splitlines()
+        rest = iter(printed)
+        for line in shown:
+            assert line in rest, f"{line!r} is not in its place in:\n{result.output}"
+        errors = [line for line in printed if line.startswith("Error: ")]
+        assert errors == [line for line in shown if line.startswith("Error: ")]
+        assert result.exit_code == bool(errors)
+
+
+@pytest.mark.parametrize(
+    ("game", "script"),
+    [pytest.param(game, each, id=f"{game}: {each.name}") for game in GAMES for each in rules_of(game).tests],
+)
+def test_rule_file_test(game, script):
+    failure = run_test(rules_of(game), script)
+    assert failure is None, f"{failure.render()}\n{failure.trace}"
+
+
+@pytest.mark.parametrize(
+    ("game", "hero", "values"),
+    [
+        ("stathex", "Ada", {"level": 4, "dex": 3, "cha": 3, "str": 1, "hold": 16, "load": "7/2"}),
+        ("shadows", "Saffron", {"movement": 30, "actions": 1, "bonus_actions": 1, "reactions": 1}),
+        ("amahara", "Kaede", {"dodge": 3, "parry": 4}),
+    ],
+)
+def test_demo_is_ready_to_play(game, hero, values):
+    typed = [f"show {hero}", "start combat", "next", "next", "next", "end combat"]
+    result = run("play", "--system", game, "--demo", "--json", typed=typed)
+    assert result.exit_code == 0, result.output
+    results = [json.loads(line) for line in result.output.splitlines()]
+    assert values.items() <= results[0]["sheet"]["values"].items()
+    assert results[0]["sheet"]["warnings"] == []
+    assert "Round 2." in results[4]["text"]
+    assert not any(each["warnings"] or each["question"] for each in results)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_page_examples(game, tmp_path):
+    found = blocks(game)
+    assert {kind for kind, _ in found} - {"rules"} == {"console"}
+    for kind, text in found:
+        if kind == "console":
+            check_transcript(text)
+        else:
+            (tmp_path / "house.rules").write_text(text, encoding="utf-8")
+            result = run("check", "--system", game, str(tmp_path / "house.rules"))
+            assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_page_has_every_action_and_setting(game):
+    rules = rules_of(game)
+    names = [each.name for each in rules.routines.all() if each.sort == "action"]
+    names += [each.key for each in rules.values.all() if each.sort == "setting"]
+    assert [name for name in names if not re.search(rf"`{name}\b", page(game))] == []
+
+
+def test_the_guide_builds_a_game_from_an_empty_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = blocks("your-own-game")
+    assert {kind for kind, _ in found} == {"rules", "console"}
+    for kind, text in found:
+        if kind == "console":
+            check_transcript(text)
+        else:
+            with Path("lantern.rules").open("a", encoding="utf-8") as file:
+                file.write(text + "\n")
