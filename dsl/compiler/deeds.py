@@ -51,11 +51,11 @@ def _sealed(frame: Frame, node: Expr) -> Any:
 
 
 def _whom(frame: Frame, node: Expr | None) -> list[Entity]:
-    return (
-        [each for each in entities(node.evaluate(frame), node.span) if "name" in each.fields or not each.id]
-        if node
-        else [frame.me]
-    )
+    if node is None:
+        return [frame.me]
+    found = entities(node.evaluate(frame), node.span)
+    frame.run.step(node.span, len(found))
+    return [each for each in found if "name" in each.fields or not each.id]
 
 
 def _bound(frame: Frame, bindings: s.Bindings | None) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def _build(node: Expr) -> Evaluator:
             return _has(node)
         case f.Same(left, right, negated):
             one, other = _reference(left, right), _reference(right, left, True)
-            return lambda frame: things.is_same(one(frame), other(frame)) != negated
+            return lambda frame: _any_same(frame, one(frame), other(frame), node) != negated
         case f.Within():
             return _within(node)
         case f.Where():
@@ -105,6 +105,12 @@ def _build(node: Expr) -> Evaluator:
         case f.Pool():
             return compile_pool(node, numeric)
     raise TypeError(node)
+
+
+def _any_same(frame: Frame, left: Any, right: Any, node: Expr) -> bool:
+    if isinstance(left, list) or isinstance(right, list):
+        frame.run.step(node.span, len(things.as_list(left)) * len(things.as_list(right)))
+    return things.is_same(left, right)
 
 
 def _cap(frame: Frame, resource: Any, node: Expr) -> Any:
@@ -146,6 +152,7 @@ def _compare(node: f.Compare) -> Evaluator:
     def equal(frame: Frame) -> bool:
         left, right = side(frame, node.left), side(frame, node.right)
         if isinstance(left, list) and isinstance(right, list):
+            frame.run.step(node.span, len(left))
             return len(left) == len(right) and all(map(things.is_same, left, right))
         if isinstance(left, list) != isinstance(right, list) and len(left if isinstance(left, list) else right) > 1:
             return False
@@ -198,12 +205,14 @@ def _has(node: f.Has) -> Evaluator:
         if not isinstance(holder, Entity):
             if not isinstance(holder, list | Holding | m.Feature | Roll | None):
                 raise things.wrong_kind(owner.span if owner else node.span, "someone or a list")
-            return things.is_same(things.as_list(holder), meaning if isinstance(meaning, m.Kinds) else wanted(frame))
+            return _any_same(
+                frame, things.as_list(holder), meaning if isinstance(meaning, m.Kinds) else wanted(frame), node
+            )
         if isinstance(meaning, m.Value):
             if values.variant_of(holder, meaning) is None and meaning.sort != "toggle":
                 return False
             return bool(values.read(frame.turned_to(holder), meaning, node.thing.span))
-        return things.is_same(holder, meaning if isinstance(meaning, m.Kinds) else node.thing.evaluate(frame))
+        return _any_same(frame, holder, meaning if isinstance(meaning, m.Kinds) else node.thing.evaluate(frame), node)
 
     return (lambda frame: not has(frame)) if node.negated else has
 
@@ -236,7 +245,7 @@ def _where(node: f.Where) -> Evaluator:
 
     def where(frame: Frame) -> list[Any]:
         items, inner, kept = things.as_list(node.items.evaluate(frame)), frame.copy(), []
-        frame.run.step(node.span, len(items))
+        frame.run.step(node.span, len(items) * (1 + node.condition.weight))
         for inner.it in items:
             if test(inner):
                 kept.append(inner.it)

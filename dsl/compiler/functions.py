@@ -61,6 +61,7 @@ def _declared(frame: Frame, function: m.Function, node: f.Call) -> Any:
     inner.names = {
         name.key: argument.evaluate(frame) for name, argument in zip(parameters, node.arguments, strict=True)
     }
+    frame.run.steps += function.line.formula.weight
     frame.run.descend(node.span, function.name)
     try:
         return function.line.formula.evaluate(inner)
@@ -77,7 +78,7 @@ def _items(frame: Frame, node: Expr) -> list[Any]:
 def _each(frame: Frame, _: Expr, items: Expr, formula: Expr | None = None) -> list[Any]:
     inner, found = frame.copy(), []
     for inner.it in _items(frame, items):
-        found.append(formula.evaluate(inner) if formula else inner.it)
+        found += _listed(inner, formula) if formula else [inner.it]
     return found
 
 
@@ -97,13 +98,15 @@ def _extreme(pick: Callable[[list[Number]], Number]) -> Callable[..., Number]:
 
 def _listed(frame: Frame, node: Expr) -> list[Any]:
     value = node.evaluate(frame)
-    return value if isinstance(value, list) else [value]
+    found = value if isinstance(value, list) else [value]
+    frame.run.step(node.span, len(found) + node.weight)
+    return found
 
 
 def _repeated(pick: Callable[[list[Number]], Number]) -> Callable[..., Number]:
     def repeated(frame: Frame, call: Expr, times: Expr, formula: Expr) -> Number:
         count = whole(values.number(frame, times), times.span, "The number of tries", 1, limits.TRIES)
-        frame.run.step(formula.span, count)
+        frame.run.step(formula.span, count * (1 + formula.weight))
         tries = rolled_apart(frame.tray, [lambda: values.number(frame, formula)] * count)
         totals = [total for total, _ in tries]
         kept = totals.index(pick(totals))
@@ -120,6 +123,7 @@ def _sorted(frame: Frame, node: Expr, items: Expr, formula: Expr | None = None) 
 
     def size(item: Any) -> Number:
         inner.it = item
+        frame.run.step(node.span, node.weight)
         return values.number(inner, formula) if formula else values.as_number(frame, item, node.span)
 
     return sorted(_items(frame, items), key=size)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import Undecided, unknown
@@ -113,6 +114,7 @@ def _total(frame: Frame, span: Span) -> Any:
 def _dice(read: Callable[[Roll], Any]) -> Callable[[Frame, Span], Any]:
     def noting(frame: Frame, span: Span) -> Any:
         roll = _thrown(frame, span)
+        frame.run.steps += (limits.DICE_PER_COMMAND - frame.run.dice_left) // 20
         if frame.run.before_throw:
             roll.read_at = [*roll.read_at, span]
         frame.run.secrets += roll.secret

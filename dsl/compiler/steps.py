@@ -25,9 +25,10 @@ def compile_block(lines: list[s.Statement]) -> Block:
             chains.append([line])
     steps = [_branches(chain) if isinstance(chain[0], s.If) else _guarded(chain[0]) for chain in chains]
     span = lines[0].span if lines else None
+    cost = sum(1 + sum(each.weight for each in line.formulas()) for line in lines)
 
     def block(frame: Frame) -> None:
-        frame.run.step(span, len(steps))
+        frame.run.step(span, cost)
         for step in steps:
             step(frame)
 

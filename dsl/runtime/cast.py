@@ -4,7 +4,7 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import distance, resources, values
-from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.run import HEAVY, Frame, Run
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Span
@@ -24,6 +24,7 @@ def create(run: Run, name: str, sort: str, span: Span | None) -> Entity:
         raise RuleError(
             "limit", f"A table holds at most {limits.ENTITIES:,} characters and NPCs.", span, "Dismiss some."
         )
+    run.step(span, HEAVY)
     world.births += 1
     entity = world.entity(key_of(name))
     for field, value in (("born", world.births), ("sort", sort), ("name", name)):

@@ -196,12 +196,14 @@ def new_dice(run: Run, handful: Handful, count: int, effects: list[Step]) -> lis
     for effect in [each for each in effects if each.kind == "reroll"] + [
         each for each in effects if each.kind == "treat"
     ]:
+        run.step(effect.span, len(dice) * len(effect.tests) // 2)
         for die in list(dice):
             fits = effect.matches(die.value) and not (die.again and effect.kind == "reroll")
-            if die.state == "kept" and fits and effect in effects:
+            if die.state == "kept" and fits:
                 change(run, handful, dice, die, effect)
                 if effect.just_one:
                     effects.remove(effect)
+                    break
     return dice
 
 
@@ -211,6 +213,7 @@ def change(run: Run, handful: Handful, dice: list[Die], die: Die, step: Step) ->
         die.value = die.score = step.amount
         return die
     (new,) = new_dice(run, handful, 1, [])
+    run.step(step.span, 1 + len(dice) // 200)
     die.state, new.again = "rerolled", True
     dice.insert(dice.index(die) + 1, new)
     return new

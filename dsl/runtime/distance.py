@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from rulebridge.dsl.errors import Undecided
+from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.questions import confirm
 from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.tape import NEARNESS
@@ -94,5 +95,4 @@ def _measure(run: Run, here: Any, there: Any) -> Number:
         return max(dx, dy)
     frame = run.frame()
     frame.names = {"dx": dx, "dy": dy}
-    found: Number = formula.evaluate(frame)
-    return found
+    return values.number(frame, formula)

@@ -46,6 +46,7 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
 
 
 def _of_this_action(frame: Frame, target: Any, extra: Sequence[Applied]) -> dict[str, list[Applied]]:
+    frame.run.step(None, len(frame.act.effects))
     found: dict[str, list[Applied]] = {}
     passing = [
         (hook, inner)

@@ -6,7 +6,7 @@ from typing import Any
 
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import costs, hooks, offers, values
-from rulebridge.dsl.runtime.run import Cancelled, Frame, Line, Savepoint, Skip, Stopped
+from rulebridge.dsl.runtime.run import HEAVY, Cancelled, Frame, Line, Savepoint, Skip, Stopped
 from rulebridge.dsl.runtime.tape import Stale
 from rulebridge.dsl.runtime.things import NO_WORDS, Number, Secret, Words, opened, words_of
 from rulebridge.dsl.runtime.world import Holding, Live
@@ -103,6 +103,7 @@ def happen(
     """Something is gained or lost. `before` handlers may change the amount or cancel; the rest hear what came of it."""
     if amount <= 0:
         return
+    frame.run.step(span, HEAVY + len(frame.me.holdings))
     routine, words = frame.run.rules.event(event), words_of(thing)
     frame = frame.copy()
     frame.it = thing

@@ -7,7 +7,7 @@ from typing import Any
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided
 from rulebridge.dsl.runtime import distance, features, values
-from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
 from rulebridge.dsl.runtime.things import NO_WORDS, Words, is_same, load, words_of
 from rulebridge.dsl.runtime.world import Entity, Holding, Live
 from rulebridge.dsl.syntax import statements as s
@@ -40,6 +40,7 @@ def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip]
     if hook.reach and not _in_crowd(hook.reach, holding.entity, frame.me):
         return None
     inner = frame.for_rule(holding)
+    frame.run.steps += 1
     if hook.tests or hook.limit or hook.reach or holding.feature.suppressible:
         secrets = frame.run.secrets
         try:
@@ -188,6 +189,7 @@ def blamed(error: RuleError, rule: str) -> RuleError:
 @contextmanager
 def inside(frame: Frame, label: str, span: Span, rule: str) -> Iterator[None]:
     """Run something a level deeper, and name its rule, if it has one, in any error."""
+    frame.run.step(span, HEAVY)
     frame.run.descend(span, label)
     try:
         yield

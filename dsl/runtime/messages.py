@@ -13,6 +13,7 @@ def told(frame: Frame, message: s.Message) -> Line:
     for piece in message.pieces:
         secrets = frame.run.secrets
         value = piece if isinstance(piece, str) else piece.evaluate(frame)
+        frame.run.step(None, 1 + len(value) // 20 if isinstance(value, str) else len(as_list(value)))
         text = value if isinstance(value, str) else label(value)
         hidden = frame.run.secrets != secrets or (isinstance(value, Roll) and value.secret)
         hidden = hidden and any(isinstance(each, Number | Roll) for each in as_list(value))

@@ -80,6 +80,7 @@ def _available(occasions: list[Occasion], passed: set[Entity]) -> dict[Entity, l
         for live in sorted(
             hooks.lives(frame.me, occasion.phase, occasion.target), key=lambda each: -each.hook.pack.rank
         ):
+            frame.run.step(None)
             hook, who = live.hook, live.holding.entity
             spent = (who, hook.key) in named or any((who, key) in occasion.taken for key in hook.rivals)
             if spent or who in passed or (hook, who) in frame.run.running:

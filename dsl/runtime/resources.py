@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, RuleError
@@ -17,8 +16,9 @@ def current(frame: Frame, resource: m.Value, span: Span) -> Number:
     return values.as_number(frame, values.base(frame, resource, span), span)
 
 
-def cap(frame: Frame, resource: m.Value) -> Any:
-    return values.peek(frame, resource.cap) if resource.cap and values.variant_of(frame.me, resource.cap) else None
+def cap(frame: Frame, resource: m.Value) -> Number | None:
+    found = values.peek(frame, resource.cap) if resource.cap and values.variant_of(frame.me, resource.cap) else None
+    return None if found is None else values.as_number(frame, found, resource.span)
 
 
 def floor(frame: Frame, resource: m.Value) -> Number | None:
@@ -31,6 +31,7 @@ def floor(frame: Frame, resource: m.Value) -> Number | None:
 def put(frame: Frame, resource: m.Value, wanted: Number, span: Span) -> None:
     """Move to `wanted`, or as near as the cap and the floor allow. What the GM set beyond them is not taken away."""
     now = values.peek(frame, resource)
+    now = None if now is None else values.as_number(frame, now, span)
     highest, lowest = cap(frame, resource), floor(frame, resource)
     if highest is not None:
         wanted = min(wanted, highest if now is None else max(highest, now))

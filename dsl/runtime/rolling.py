@@ -11,7 +11,7 @@ from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, ref
 from rulebridge.dsl.runtime.numbers import bounded, whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
-from rulebridge.dsl.runtime.run import Frame, Probed, Skip
+from rulebridge.dsl.runtime.run import HEAVY, Frame, Probed, Skip
 from rulebridge.dsl.runtime.things import Number, load, size, truth, words_of
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr, Name
@@ -22,6 +22,7 @@ _SIMPLE = frozenset(("replace", "swap", "add"))
 
 def make(frame: Frame, rule: m.RollRule, live: bool = True, span: Span | None = None) -> Roll:
     """Roll as `frame.me`. Without `live`, only passive effects apply. The roll is still to be settled."""
+    frame.run.steps += HEAVY
     roll = begin(frame, rule, span)
     if live:
         hooks.refuse_if_banned(roll.frame, "forbid", rule, f"roll {rule.name}")
@@ -260,8 +261,10 @@ def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
     if frame.run.probing:
         raise Probed
     if not roll.tries:
+        frame.run.step(hook.line.span, len(roll.pending))
         roll.pending = [*roll.pending, (hook, frame)]
         return
+    frame.run.step(hook.line.span, HEAVY + len(roll.parts) + sum(group.handful.count for group in roll.natural_groups))
     if kind == "add":
         late = _addition(hook, frame)
         roll.late = [*roll.late, _part(late, Tray(roll.die_effects)) if isinstance(late, Term) else late]

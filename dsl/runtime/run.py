@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from rulebridge.dsl.runtime.roll import Roll
 
 
+_STEPS_EACH = 200
+# What a roll, a write or a rule that starts counts as, so that the limit on steps is one on time.
+HEAVY = 10
+
+
 class Line(NamedTuple):
     """Something said. `public` is what players read, or None if they read nothing."""
 
@@ -85,6 +90,7 @@ class Run:
     def __init__(self, world: World, dice: Any, orders: Orders | None = None) -> None:
         self.world = world
         self.rules = world.rules
+        self.cast = len(world.entities)
         self.dice = dice
         self.orders = orders or Orders()
         # adv, bonus and dc for the next roll of an entity.
@@ -109,7 +115,8 @@ class Run:
 
     def step(self, span: Span | None, count: int = 1) -> None:
         self.steps += count
-        if self.steps > limits.STEPS:
+        # What happens to everyone, such as the end of a fight, takes longer at a crowded table.
+        if self.steps > limits.STEPS and self.steps > limits.STEPS + _STEPS_EACH * self.cast:
             raise RuleError("limit", f"This takes more than {limits.STEPS:,} steps.", span, "Loop over less.")
 
     def descend(self, span: Span | None, name: str) -> None:

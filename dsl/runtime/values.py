@@ -8,8 +8,8 @@ from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import effects, rolling
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.roll import Part, Roll, Scale, Working
-from rulebridge.dsl.runtime.run import Frame, Skip
-from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, load, opened, store, tidy, wrong_kind
+from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
+from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, as_list, load, opened, store, tidy, wrong_kind
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import written
@@ -117,9 +117,11 @@ def _base(frame: Frame, value: m.Value, variant: m.Variant, span: Span) -> Any:
         stored = run.world.table.fields.get(value.field)
     if stored is not None:
         found = opened(run, load(run.world, stored))
+        run.steps += len(found) if isinstance(found, list) else 0
     elif value.cap and variant.line.max_entered and value.cap.field in me.fields:
         found = read(frame, value.cap, span)
     elif formula := variant.formula or variant.line.starts:
+        run.steps += formula.weight
         found = formula.evaluate(frame)
     elif sort == "resource":
         found = read(frame, value.cap, span) if value.cap and variant_of(me, value.cap) else 0
@@ -193,6 +195,7 @@ def write(frame: Frame, value: m.Value, new: Any, span: Span) -> None:
     plain = new.value if isinstance(new, Secret) else new
     if value.sort == "toggle" and type(plain) is not bool:
         raise RuleError("wrong_kind", f"{value.name} is on or off.", span, "Set it to yes or no.")
+    run.step(span, HEAVY + len(as_list(plain)))
     before = peek(frame, value)
     # A memory may hold an NPC's number, and must not put it on a player's sheet.
     run.world.put(owner, value.field, store(new if value.sort == "memory" else plain))

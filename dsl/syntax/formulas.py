@@ -39,6 +39,11 @@ class Expr(Node):
         return isinstance(self, Dice) or any(each.has_dice for each in inside)
 
     @cached_property
+    def weight(self) -> int:
+        """The steps that working it out counts as, beyond the first."""
+        return sum(1 for _ in self.walk()) // 4
+
+    @cached_property
     def addends(self) -> "list[tuple[str, str, Expr]]":
         """The terms that a trace lists, each with its label and its place."""
         terms = self.terms if isinstance(self, Sum) else [self]

@@ -185,6 +185,10 @@ def test_a_broken_rule_is_named_changes_nothing_and_does_not_stop_the_clock():
     "text",
     [
         "action go: do go",
+        "action go:\n  let c = [1]\n  for a from 1 to 13: set c to [c, c]\n  let same = c is each(c, 2)",
+        'action go:\n  let c = [1]\n  for a from 1 to 13: set c to [c, c]\n  say "{each(c, c)}"',
+        "action go: let c = " + "best(20, " * 8 + "1" + ")" * 8,
+        "roll go skill = 1000d2\naction go:\n  roll go\n  for a from 1 to 9999: treat 1 as 1 on this roll",
         "action go: for a from 1 to 9999: for b from 1 to 9999: let c = 1",
         "action go: for a from 1 to 99: set STR to STR * STR",
         "action go: for a from 1 to 9999: let c = 9d6",
