@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const readonly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
-const foundryGlobals = readonly("canvas ChatMessage CONFIG CONST foundry game Hooks Macro Roll ui");
+const foundryGlobals = readonly("canvas ChatMessage Combat CONFIG foundry game Hooks Macro Roll ui");
 
 export default [
   { ignores: ["**/.*/", "build/", "dist/"] },

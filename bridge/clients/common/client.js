@@ -36,9 +36,13 @@ const FRAME_BYTES = 2 ** 19;
 
 /** A refused query, or a failed link. A refused command is no exception: it is a result that is not `ok`. */
 export class BridgeError extends Error {
-  /** @param {Fault} fault */
-  constructor(fault) {
+  /**
+   * @param {Fault} fault
+   * @param {boolean} [isLink] The bridge was not reached.
+   */
+  constructor(fault, isLink = false) {
     super(fault.message);
+    this.isLink = isLink;
     this.code = fault.code;
     this.hint = fault.hint ?? "";
   }
@@ -141,7 +145,7 @@ export class BridgeClient {
     // The bridge hangs up on a frame that is too large, and it would be resent for ever.
     if (new Blob([text]).size > FRAME_BYTES) return refuse({ code: "too_long", message: "This is too long to send." });
     const { state } = this.status;
-    if (state === "stopped" || state === "refused") return refuse(this.#obstacle());
+    if (state === "stopped" || state === "refused") return Promise.reject(this.#obstacle());
 
     const pending = /** @type {Pending} */ (/** @type {unknown} */ ({ frame }));
     pending.answer = new Promise((resolve, reject) => Object.assign(pending, { resolve, reject }));
@@ -149,19 +153,21 @@ export class BridgeClient {
     if (state === "connected") {
       this.#socket?.send(text);
     } else {
-      pending.expiry = setTimeout(
-        () => this.#take(id)?.reject(new BridgeError(this.#obstacle())),
-        this.#options.patience,
-      );
+      this.#expire(id);
       this.start();
     }
     return pending.answer;
   }
 
-  /** @returns {Fault} */
+  /** @param {string} id */
+  #expire(id) {
+    const pending = this.#pending.get(id);
+    if (pending) pending.expiry ??= setTimeout(() => this.#take(id)?.reject(this.#obstacle()), this.#options.patience);
+  }
+
   #obstacle() {
-    if (this.status.state === "stopped") return { code: "stopped", message: "The connection to the bridge is closed." };
-    return this.status.problem ?? problem("bridge_down");
+    const stopped = this.status.state === "stopped";
+    return new BridgeError(this.status.problem ?? problem(stopped ? "stopped" : "bridge_down"), true);
   }
 
   /** @param {string} id */
@@ -233,6 +239,7 @@ export class BridgeClient {
     this.since = Math.min(this.since ?? welcome.seq, welcome.seq);
     for (const pending of this.#pending.values()) {
       clearTimeout(pending.expiry);
+      pending.expiry = undefined;
       this.#socket?.send(JSON.stringify(pending.frame));
     }
     this.#report("connected", null);
@@ -243,6 +250,8 @@ export class BridgeClient {
   async #lost(link) {
     this.#hangUp();
     const attempt = this.#attempt;
+    // A command that was sent may have run, so it waits for its result. A query has nothing at stake.
+    for (const [id, { frame }] of this.#pending) if (frame.type === "query") this.#expire(id);
     const found = this.status.state === "connected" ? problem("dropped") : await diagnose(link);
     if (attempt !== this.#attempt) return;
     this.#timer = setTimeout(() => this.#connect(link), RETRY_MS[Math.min(this.#failures++, RETRY_MS.length - 1)]);
@@ -266,7 +275,7 @@ export class BridgeClient {
   #end(state, found) {
     this.#hangUp();
     this.#report(state, found);
-    for (const id of [...this.#pending.keys()]) this.#take(id)?.reject(new BridgeError(this.#obstacle()));
+    for (const id of [...this.#pending.keys()]) this.#take(id)?.reject(this.#obstacle());
   }
 
   /**

@@ -40,6 +40,7 @@ const PROBLEMS = {
     "The bridge is running, but its websocket does not get through.",
     "Switch off shields or blockers for this site. A proxy must pass websocket upgrades on /ws.",
   ],
+  stopped: ["The connection to the bridge is closed.", "Connect again."],
   dropped: ["The connection to the bridge was lost.", "It is being restored."],
 };
 

@@ -26,6 +26,8 @@
  * @property {Part[]} [advantage_from]
  * @property {{total: Amount, kept: boolean, dice: Die[]}[]} [tries]
  * @property {string[]} [dice_rules]
+ * @property {{name: string, total: Amount, parts: Part[], skipped: Skip[]}[]} [workings] How rules changed a quantity that it used.
+ * @property {boolean} [hidden] For the GM: players read only its name and outcome.
  * @property {Amount} [dc]
  * @property {Amount} [margin]
  * @property {boolean} [succeeded]
@@ -65,6 +67,8 @@
  * @property {number | null} [closed] The question that this settled.
  * @property {View[]} [earlier] Open offers that the command passed first.
  * @property {View | null} [public] For the GM: the only view that may enter public chat.
+ * @property {View | null} [whisper] For the GM, of a private roll: what may enter a whispered message.
+ * @property {string} [requested] The command that a player asks the GM for.
  *
  * @typedef {View & {type: "result", id: string, repeat?: boolean}} Result
  * @typedef {View & {type: "event", seq: number, kind: string, time: number | string, id?: string, replayed?: boolean}} TableEvent
@@ -86,6 +90,7 @@
  *
  * @typedef {object} Snapshot The answer to the query "snapshot".
  * @property {number} seq
+ * @property {string | null} fight The game's word for the span in which turns are taken.
  * @property {number | null} round
  * @property {string | null} turn
  * @property {string[]} order

@@ -1,0 +1,100 @@
+/**
+ * A user's side of the relay. A GM's commands take the same way, since another tab may hold the bridge.
+ *
+ * @import { Fault, View } from "../common/frames.js"
+ * @typedef {{ok: true, data: any} | {ok: false, error: Fault}} Reply
+ */
+
+import { newId } from "../common/client.js";
+import { DoubleClicks } from "../common/commands.js";
+import { activeGMs, deliver, onNote } from "./channel.js";
+import { el } from "./dom.js";
+import { clearFault, showFault, showPanel } from "./panel.js";
+import { rollMode } from "./settings.js";
+
+const RESEND_MS = 1500;
+const RESENDS = 20;
+const SILENT_RESENDS = 6;
+const CHECK_CHAT = "It may still go through, once. Look at the chat before you send it again.";
+
+/** @type {Map<string, {heard: boolean, finish: (reply: Reply) => void}>} */
+const waiting = new Map();
+const clicks = new DoubleClicks();
+
+onNote("reply", (note, sender) => {
+  const asked = sender.isGM ? waiting.get(note.id) : undefined;
+  if (asked && note.reply) asked.finish(note.reply);
+  else if (asked) asked.heard = true;
+});
+
+// An edit of this user's, to a bar or the tracker, that the table would not have.
+onNote("refused", (note, sender) => sender.isGM && showFault(note.error));
+
+/**
+ * @param {string} code
+ * @param {string} message
+ * @param {string} hint
+ * @returns {Reply}
+ */
+const failure = (code, message, hint) => ({ ok: false, error: { code, message, hint } });
+
+/**
+ * Asks again under the same id until there is a reply, so a GM who reloads loses nothing.
+ * @param {"command" | "macros" | "check"} what
+ * @param {object} fields
+ * @returns {Promise<Reply>}
+ */
+export function ask(what, fields) {
+  if (!activeGMs().length) {
+    const hint = "Commands reach the bridge through a GM's browser. Try again when a GM has joined.";
+    return Promise.resolve(failure("no_gm", "No GM is online.", hint));
+  }
+  return new Promise((resolve) => {
+    const id = newId();
+    let resends = 0;
+    const asked = {
+      heard: false,
+      finish: (/** @type {Reply} */ reply) => {
+        clearInterval(timer);
+        waiting.delete(id);
+        resolve(reply);
+      },
+    };
+    const post = () => deliver(activeGMs(), "ask", { ...fields, what, id });
+    const timer = setInterval(() => {
+      if (++resends < (asked.heard ? RESENDS : SILENT_RESENDS)) post();
+      else if (asked.heard) asked.finish(failure("no_answer", "The bridge has not answered yet.", CHECK_CHAT));
+      else
+        asked.finish(failure("gm_silent", "The GM's browser does not answer.", `Ask the GM to reload. ${CHECK_CHAT}`));
+    }, RESEND_MS);
+    waiting.set(id, asked);
+    post();
+  });
+}
+
+/** Where this user stands on the canvas. There may be none. */
+export function pointing() {
+  return {
+    scene: canvas?.scene?.id ?? null,
+    selected: (canvas?.tokens?.controlled ?? []).map((token) => token.id),
+    targeted: [...game.user.targets].map((token) => token.id),
+  };
+}
+
+/**
+ * Runs a table command for this user, with their selected token and targets.
+ * @param {string} text
+ * @returns {Promise<View | null>} This user's result. Null for the second half of a double click.
+ */
+export async function run(text) {
+  const fields = { ...pointing(), text, visibility: rollMode() };
+  if (clicks.repeats(JSON.stringify(fields))) return null;
+  const reply = await ask("command", fields);
+  /** @type {View} */
+  const view = reply.ok ? reply.data : { ok: false, error: reply.error, text: reply.error.message };
+  if (view.error) showFault(view.error);
+  // What entered the journal gets a card in chat.
+  else if (!view.seq) showPanel(text, [el("pre", "text", view.text)]);
+  else clearFault();
+  return view;
+}

@@ -1,0 +1,116 @@
+/**
+ * Turns the table's events into chat messages. Foundry sends every message to every browser, whispered or not, so
+ * only the views `public` and `whisper` are ever stored.
+ *
+ * @import { Question, TableEvent, View, Visibility } from "../common/frames.js"
+ *
+ * @typedef {object} Card What a message keeps in its flags.
+ * @property {1} version
+ * @property {number} seq
+ * @property {string} mark Tells this entry from one of another table with the same `seq`.
+ * @property {boolean} whole False for a card that holds only the question of a private roll.
+ * @property {Question | null} question
+ * @property {string | null} player
+ * @property {boolean} undoable
+ * @property {number | null} [wish] The entry that a player asks to have undone; 0 for the last.
+ */
+
+import { drawCard } from "./cards.js";
+import { foundryRolls } from "./dice.js";
+import { el, inertHtml } from "./dom.js";
+import { ID } from "./settings.js";
+
+const RECENT = 100;
+
+/** @param {View} view The GM's. */
+export function markOf(view) {
+  const open = view.public ?? view.whisper;
+  let hash = 0;
+  for (const letter of JSON.stringify([open?.story, open?.rolls, open?.changes]))
+    hash = (hash * 31 + letter.charCodeAt(0)) >>> 0;
+  return `${view.seq}-${hash.toString(36)}`;
+}
+
+/** @param {ChatMessage} message */
+export function cardOf(message) {
+  const card = message.getFlag(ID, "card");
+  return card?.version === 1 && Number.isSafeInteger(card.seq) ? card : null;
+}
+
+export function recentCards() {
+  return game.messages.contents.slice(-RECENT).flatMap((message) => cardOf(message) ?? []);
+}
+
+/**
+ * @param {TableEvent} view The GM's.
+ * @param {User.Stored} author
+ * @param {TokenDocument | undefined} token The actor's.
+ */
+export async function post(view, author, token) {
+  const mode = view.visibility ?? "public";
+  const gms = game.users.filter((user) => user.isGM).map((user) => user.id);
+  const wish = view.requested ? Number(view.requested.split(" ")[1] ?? 0) : null;
+  const undoable = Boolean(view.actor) && (view.kind === "done" || view.kind === "open");
+  /**
+   * @param {View} shown
+   * @param {boolean} whole
+   * @param {{whisper?: string[], blind?: boolean}} audience
+   */
+  const create = async (shown, whole, audience) => {
+    const rolls = foundryRolls(shown.rolls ?? []);
+    const drawn = drawCard(shown);
+    if (!drawn.childElementCount) drawn.append(el("p", "note", "Only the GM's screen shows this."));
+    /** @type {Card} */
+    const card = {
+      version: 1,
+      seq: view.seq,
+      mark: markOf(view),
+      whole,
+      question: shown.question ?? null,
+      player: view.player ?? null,
+      undoable: whole && undoable,
+      wish,
+    };
+    // A hidden token's scene and id would give it away.
+    const place = token && !token.hidden ? { scene: token.parent?.id, token: token.id, actor: token.actorId } : {};
+    await ChatMessage.create({
+      author: author.id,
+      speaker: { ...place, alias: view.actor ?? author.name },
+      content: inertHtml(drawn),
+      rolls,
+      sound: rolls.length ? CONFIG.sounds.dice : null,
+      flags: { [ID]: { card } },
+      ...audience,
+    });
+  };
+
+  const open = view.public;
+  if (mode === "public" && open) {
+    const isBlank = !drawCard(open).childElementCount;
+    if (!isBlank || drawCard(view).childElementCount) await create(open, true, isBlank ? { whisper: gms } : {});
+  } else if (view.whisper) {
+    // Whoever is asked must see the question, also where they may not see the roll.
+    const apart = open?.question && (mode === "blind" || open.question.who !== view.actor);
+    await create(apart ? { ...view.whisper, question: null } : view.whisper, true, audienceOf(mode, gms, author));
+    if (apart) await create(open, false, {});
+  }
+}
+
+/**
+ * @param {Visibility} mode
+ * @param {string[]} gms
+ * @param {User.Stored} author
+ */
+function audienceOf(mode, gms, author) {
+  return { whisper: mode === "self" ? [author.id] : gms, blind: mode === "blind" };
+}
+
+/** @param {(question: Question, card: Card) => boolean} isSettled */
+export async function closeQuestions(isSettled) {
+  for (const message of game.messages.contents) {
+    const card = cardOf(message);
+    if (card?.question && !message.getFlag(ID, "closed") && isSettled(card.question, card)) {
+      await message.setFlag(ID, "closed", true);
+    }
+  }
+}

@@ -1,0 +1,226 @@
+/**
+ * A GM's browser: it holds the socket and, while it has the duty, runs everyone's commands, posts the cards and mirrors
+ * the table. Its writes run in one queue, so cards keep their order and no write overtakes an edit.
+ *
+ * @import { TableEvent } from "../common/frames.js"
+ * @import { Reply } from "./asking.js"
+ */
+
+import { BridgeClient, BridgeError } from "../common/client.js";
+import { editCommand } from "./bars.js";
+import { activeGMs, deliver, onNote, respond, send } from "./channel.js";
+import { remember } from "./chat.js";
+import { throwHiddenDice } from "./dice.js";
+import { el, notify } from "./dom.js";
+import { Duty } from "./duty.js";
+import { castFor, mirror, scenesInUse } from "./mirror.js";
+import { showPanel } from "./panel.js";
+import { closeQuestions, markOf, post, recentCards } from "./posting.js";
+import { replyOf, serve } from "./serving.js";
+import { ID, isOurs } from "./settings.js";
+import { Cast, playerName, positions } from "./tokens.js";
+import { watchTracker } from "./tracker.js";
+
+const PATIENCE_MS = 3000;
+const KEPT_REPLIES = 200;
+const MOST_REREAD = 300;
+
+export class Relay {
+  client = new BridgeClient({ link: "" });
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #duty = new Duty(
+    () => this.#reach(),
+    () => this.remirror(),
+  );
+  /** @type {Map<string, {user: User.Stored, reply: Promise<Reply>}>} By the id that the bridge gets. */
+  #asked = new Map();
+  /** @type {Cast | null} The latest. */
+  #cast = null;
+  /** @type {string[]} What the last mirroring could not do. */
+  #faults = [];
+  #mirrorDue = false;
+
+  constructor() {
+    onNote("ask", (note, user) => void this.#answer(note, user));
+    onNote("detail", (note, user) => user.isGM && remember(note.event));
+    watchTracker(this);
+    Hooks.on("updateActor", (actor, changed, options, userId) => {
+      if (isOurs(options) || !changed.system || !this.#cast?.ofActor(actor)) return;
+      this.edited(userId, [], (cast) => {
+        const entity = cast.ofActor(actor);
+        return entity ? editCommand(entity, actor, changed) : null;
+      });
+    });
+    Hooks.on(
+      "updateToken",
+      (_token, changed) => void (("name" in changed || "actorLink" in changed) && this.remirror()),
+    );
+    Hooks.on("updateScene", (_scene, changed) => void (changed.active && this.remirror()));
+    for (const hook of /** @type {const} */ (["createToken", "canvasReady", "userConnected"])) {
+      Hooks.on(hook, () => this.remirror());
+    }
+    this.relink();
+  }
+
+  relink() {
+    this.client.stop();
+    const link = game.settings.get(ID, "link");
+    const client = (this.client = new BridgeClient({ link, name: "foundry", patience: PATIENCE_MS }));
+    let [opened, troubled] = [false, false];
+    client.on("welcome", ({ role }) => {
+      if (role !== "gm") return notify("warn", "This is a player's link. Foundry needs the GM's.");
+      if (!opened) this.#background(() => this.#open());
+      opened = true;
+      this.remirror();
+    });
+    client.on("event", (event) => this.#tell(event));
+    client.on("rules", ({ ok, text }) =>
+      ok ? notify("info", text) : showPanel("A rule file is broken", [el("pre", "", text)], "fault"),
+    );
+    client.on("status", ({ state, problem }) => {
+      this.#duty.announce();
+      if (state === "connected" && troubled) notify("info", "Connected to the bridge.");
+      const isTrouble = problem && problem.code !== "dropped" && problem.code !== "no_link";
+      if (isTrouble) notify("warn", `${problem.message} ${problem.hint}`);
+      troubled = state !== "connected" && (troubled || Boolean(isTrouble));
+    });
+    client.start();
+  }
+
+  /**
+   * Reads entries of the journal again, on a connection of its own.
+   * @param {number} from
+   * @param {(event: TableEvent) => boolean} wanted Those that get a card if they have none.
+   */
+  catchUp(from, wanted) {
+    const reader = new BridgeClient({ link: game.settings.get(ID, "link"), name: "foundry", since: from - 1 });
+    reader.on("welcome", ({ seq }) => seq < from && reader.stop());
+    reader.on("status", ({ state }) => state === "retrying" && reader.stop());
+    reader.on("event", (event) => {
+      if (wanted(event)) this.#tell(event);
+      else remember(event);
+      if (event.seq >= Number(reader.welcome?.seq)) reader.stop();
+    });
+    reader.start();
+  }
+
+  remirror() {
+    if (this.#mirrorDue) return;
+    this.#mirrorDue = true;
+    this.#background(async () => {
+      this.#mirrorDue = false;
+      if (this.#reach() < 2) return;
+      if (await this.#duty.isMine()) await this.#mirror();
+      else this.#cast = new Cast(await this.client.query("snapshot"));
+    });
+  }
+
+  mirrored() {
+    return this.#enqueue(() => this.#mirror());
+  }
+
+  /** @param {TokenDocument[]} needed */
+  castFor(needed) {
+    return this.#enqueue(async () => (this.#cast = await castFor(this.client, needed)));
+  }
+
+  /**
+   * Somebody changed what mirrors the table. It becomes their command; if that is refused, the mirror puts it back.
+   * @param {string} userId As Foundry's hook gives it.
+   * @param {TokenDocument[]} tokens Those that must be somebody at the table.
+   * @param {(cast: Cast) => string | null} commandFor
+   */
+  edited(userId, tokens, commandFor) {
+    const user = game.users.get(userId);
+    if (!user || !this.#reach()) return;
+    this.#background(async () => {
+      if (!(await this.#duty.isMine())) return;
+      const reply = await replyOf(user, async () => {
+        const cast = await castFor(this.client, tokens);
+        const [text, scene] = [commandFor(cast), scenesInUse().find(Boolean)];
+        const places = scene ? positions(cast, scene, undefined, []) : {};
+        return text && this.client.command(text, { player: playerName(user), positions: places });
+      });
+      const error = reply.ok ? reply.data?.error : reply.error;
+      if (error) deliver([user], "refused", { error });
+    });
+    // One that is already due would run before the edit.
+    this.#mirrorDue = false;
+    this.remirror();
+  }
+
+  /**
+   * The cards in chat get back the numbers that only a GM's screen shows. Of what happened while Foundry was closed,
+   * only questions that are still open are posted.
+   */
+  async #open() {
+    /** @type {import("../common/frames.js").Snapshot} */
+    const { seq, questions } = await this.client.query("snapshot");
+    const open = questions.map((question) => question.id);
+    const seqs = [...open, ...recentCards().map((card) => Math.max(card.seq, seq - MOST_REREAD))];
+    if (seqs.length) this.catchUp(Math.min(...seqs), (event) => open.includes(Number(event.question?.id)));
+  }
+
+  async #mirror() {
+    const cast = (this.#cast = await castFor(this.client, []));
+    const faults = await mirror(cast);
+    const fresh = faults.find((fault) => !this.#faults.includes(fault));
+    if (fresh) notify("warn", `${fresh} See the module's settings.`);
+    this.#faults = faults;
+    return { cast, faults };
+  }
+
+  #reach() {
+    const { status, welcome, link } = this.client;
+    return status.state === "connected" && welcome?.role === "gm" ? 2 : Number(Boolean(link));
+  }
+
+  /**
+   * @template T
+   * @param {() => Promise<T>} work
+   */
+  #enqueue(work) {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  /** @param {() => Promise<unknown>} work A failed link is reported by the status, and mended by the next welcome. */
+  #background(work) {
+    this.#enqueue(work).catch((error) => error instanceof BridgeError || reportError(error));
+  }
+
+  /**
+   * @param {any} note
+   * @param {User.Stored} user
+   */
+  async #answer(note, user) {
+    if (typeof note.id !== "string" || note.id.length > 100) return;
+    const id = `${user.id}-${note.id}`;
+    if (!this.#asked.has(id) && !(await this.#duty.isMine())) return;
+    const asked = this.#asked.get(id) ?? { user, reply: replyOf(user, () => serve(this, note, user, id)) };
+    this.#asked.set(id, asked);
+    if (this.#asked.size > KEPT_REPLIES) this.#asked.delete(this.#asked.keys().next().value ?? "");
+    respond(note, user, "reply", { id: note.id });
+    respond(note, user, "reply", { id: note.id, reply: await asked.reply });
+  }
+
+  /** @param {TableEvent} event */
+  #tell(event) {
+    if (this.client.welcome?.role !== "gm") return;
+    remember(event);
+    this.#background(async () => {
+      if (!(await this.#duty.isMine())) return;
+      const mayBeOld = event.replayed || this.#duty.hasCompany;
+      if (mayBeOld && recentCards().some((card) => card.mark === markOf(event))) return;
+      if (this.#duty.hasCompany) send(activeGMs(), "detail", { event });
+      const { player, id = "", actor, closed } = event;
+      const author = player ? game.users.find((user) => playerName(user) === player) : this.#asked.get(id)?.user;
+      await closeQuestions((question) => question.id === closed);
+      await post(event, author ?? game.user, this.#cast?.tokenOf(actor, scenesInUse()));
+      if (!event.replayed) throwHiddenDice(event.rolls ?? []);
+    });
+    this.remirror();
+  }
+}

@@ -1,0 +1,105 @@
+/**
+ * Checks each link from a click to the table, and says which one fails.
+ *
+ * @import { BridgeClient } from "../common/client.js"
+ * @import { Cast } from "./tokens.js"
+ * @typedef {{state: "good" | "warning" | "bad", link: string, text: string, mend?: {label: string, command: string}}} Check
+ */
+
+import { quoted } from "../common/commands.js";
+import { ask, run } from "./asking.js";
+import { activeGMs } from "./channel.js";
+import { foundryRolls } from "./dice.js";
+import { button, el } from "./dom.js";
+import { showPanel } from "./panel.js";
+import { playerName, tokensOf } from "./tokens.js";
+
+const SIGNS = { good: "✓", warning: "!", bad: "✗" };
+const TOKEN_FAULTS = ["bad_token", "no_token", "not_gm"];
+
+/** @type {(link: string, text: string) => Check} */
+const good = (link, text) => ({ state: "good", link, text });
+
+export async function selfTest() {
+  showPanel("rulebridge self-test", [el("p", "", "Checking…")]);
+  const checks = [checkRolls()];
+  const reply = await ask("check", {});
+  if (reply.ok) {
+    checks.push(...reply.data);
+  } else {
+    const { code, message, hint } = reply.error;
+    const link = ["no_gm", "gm_silent"].includes(code) ? "GM" : TOKEN_FAULTS.includes(code) ? "Token" : "Bridge";
+    if (link !== "GM")
+      checks.push(
+        good(
+          "GM",
+          `Online: ${activeGMs()
+            .map((user) => user.name)
+            .join(", ")}.`,
+        ),
+      );
+    checks.push({ state: "bad", link, text: `${message} ${hint}` });
+  }
+  showPanel("rulebridge self-test", checks.map(drawCheck));
+  return checks;
+}
+
+/** @param {Check} check */
+function drawCheck({ state, link, text, mend }) {
+  const mending = mend && button(mend.label, async () => (await run(mend.command))?.ok && selfTest());
+  return el(
+    "div",
+    `check ${state}`,
+    el("span", "sign", SIGNS[state]),
+    el("strong", "", link),
+    el("span", "", text, mending),
+  );
+}
+
+/** @returns {Check} */
+function checkRolls() {
+  const part = { label: "1d6", value: 4, dice: [{ sides: 6, face: 4, state: "kept" }] };
+  try {
+    const [roll] = foundryRolls([{ name: "test", who: null, total: 4, parts: [part], skipped: [] }]);
+    if (roll.total !== 4 || roll.dice[0].total !== 4) throw new Error("The die has changed.");
+    return good("Foundry", `Version ${game.release.generation} takes the bridge's dice.`);
+  } catch (error) {
+    return { state: "bad", link: "Foundry", text: `It cannot show the bridge's dice. ${error}` };
+  }
+}
+
+/**
+ * The checks that only the GM's browser can make. It has just read the table, so the links up to there hold.
+ * @param {BridgeClient} client
+ * @param {{cast: Cast, faults: string[]}} mirrored
+ * @param {User.Stored} user
+ * @returns {Check[]}
+ */
+export function report(client, { cast, faults }, user) {
+  const checks = [
+    good("GM", `${game.user.name}'s browser relays the commands.`),
+    good("Bridge", user.isGM ? `It answers at ${client.link?.page}` : "It answers."),
+    good("Token", `It opens a table of ${client.welcome?.system ?? "no game"}.`),
+  ];
+  const scene = game.scenes.active;
+  const tokens = tokensOf([scene]).filter((token) => user.isGM || token.actor?.testUserPermission(user, "OWNER"));
+  const strangers = tokens.filter((token) => !cast.of(token)).map((token) => token.name);
+  if (scene) {
+    const known = `Tokens that are at the table: ${tokens.length - strangers.length}.`;
+    checks.push(good("Map", `${known} One square is ${scene.grid.distance} ${scene.grid.units}.`));
+  }
+  /** @type {(link: string, text: string) => Check} */
+  const warning = (link, text) => ({ state: "warning", link, text });
+  if (strangers.length) {
+    checks.push(warning("Map", `Nobody at the table has the name of: ${[...new Set(strangers)].join(", ")}.`));
+  }
+  if (!user.isGM) return checks;
+  for (const player of game.users.filter((each) => !each.isGM)) {
+    const entity = player.character && cast.ofActor(player.character);
+    if (!entity || entity.player) continue;
+    const command = `assign ${quoted(entity.name)} player=${quoted(playerName(player) ?? "")}`;
+    const mend = { label: `Give to ${player.name}`, command };
+    checks.push({ ...warning("Players", `Any player can act as ${entity.name}.`), mend });
+  }
+  return [...checks, ...faults.map((fault) => warning("Mirror", fault))];
+}

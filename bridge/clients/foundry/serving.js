@@ -1,0 +1,100 @@
+/**
+ * What the GM's browser does with a user's request. The note is the user's own word, so it names tokens by id only:
+ * who they are and where they stand is read here.
+ *
+ * @import { Reply } from "./asking.js"
+ * @import { Relay } from "./relay.js"
+ */
+
+import { BridgeError } from "../common/client.js";
+import { report } from "./selftest.js";
+import { keyOf } from "./settings.js";
+import { playerName, positions } from "./tokens.js";
+
+const MODES = ["public", "gm", "blind", "self"];
+
+/**
+ * @param {Relay} relay
+ * @param {any} note
+ * @param {User.Stored} user As Foundry's server names them.
+ * @param {string} id
+ */
+export async function serve(relay, note, user, id) {
+  const [{ client }, player] = [relay, playerName(user)];
+  // This fails outside the queue, so that ten clicks at a bridge that is down do not wait in turn.
+  if (client.status.state !== "connected") await client.query("snapshot");
+  if (client.welcome?.role !== "gm") {
+    throw new BridgeError({ code: "not_gm", message: "This is a player's link.", hint: "Use the GM's link." }, true);
+  }
+  if (note.what === "check") return report(client, await relay.mirrored(), user);
+
+  const scene = game.scenes.get(String(note.scene));
+  const [selected, targeted] = [note.selected, note.targeted].map((ids) =>
+    (Array.isArray(ids) ? ids : []).flatMap((each) => scene?.tokens.get(String(each)) ?? []),
+  );
+  const cast = await relay.castFor([...selected, ...targeted]);
+  const nameOf = (/** @type {TokenDocument} */ token) => cast.of(token)?.name ?? token.name;
+  // A player with nothing selected acts as the character that Foundry has for them.
+  const own = player !== null && user.character ? cast.ofActor(user.character)?.name : undefined;
+  const acting = selected.length || !own ? selected.map(nameOf) : [own];
+
+  if (note.what === "macros") {
+    const mine = cast.snapshot.entities.filter((each) => player && keyOf(each.player ?? "") === keyOf(player));
+    const [name, ...more] = acting.length ? acting : mine.map((each) => each.name);
+    if (!name || more.length)
+      throw new BridgeError({ code: "no_actor", message: "Whose macros?", hint: "Select one token." });
+    return { name, macros: await client.query("macros", { name }, { player }) };
+  }
+
+  /** @type {{text: string, actor: string | null, targets: string[]}} */
+  const aimed = await client.query(
+    "aim",
+    { text: note.text, selected: acting, targeted: targeted.map(nameOf) },
+    { player },
+  );
+  const tokenOf = (/** @type {string | null} */ name) =>
+    [...selected, ...targeted].find((token) => nameOf(token) === name) ?? cast.tokenOf(name, [scene]);
+  const targets = aimed.targets.flatMap((name) => tokenOf(name) ?? []);
+  const result = await client.command(aimed.text, {
+    id,
+    player,
+    visibility: MODES.includes(note.visibility) ? note.visibility : "public",
+    positions: scene ? positions(cast, scene, tokenOf(aimed.actor), targets) : {},
+  });
+  // A repeat brings no event, and the tab that sent it first may have closed before it posted.
+  if (result.repeat && result.seq)
+    relay.catchUp(result.earlier?.[0]?.seq ?? result.seq, (event) => event.seq <= Number(result.seq));
+  return result;
+}
+
+/**
+ * @param {User.Stored} user
+ * @param {() => Promise<unknown>} work
+ * @returns {Promise<Reply>}
+ */
+export async function replyOf(user, work) {
+  try {
+    return { ok: true, data: await work() };
+  } catch (error) {
+    return { ok: false, error: faultFor(user, error) };
+  }
+}
+
+/**
+ * @param {User.Stored} user
+ * @param {unknown} error
+ */
+function faultFor(user, error) {
+  if (!(error instanceof BridgeError)) {
+    reportError(error);
+    return {
+      code: "module_fault",
+      message: "The rulebridge module failed in the GM's browser.",
+      hint: "Its console (F12) has the cause.",
+    };
+  }
+  const { code, message, hint, isLink } = error;
+  if (isLink && !user.isGM)
+    return { code, message: `On the GM's side: ${message}`, hint: "Ask the GM to type /rb selftest." };
+  return { code, message, hint: code === "no_link" ? `${hint} Then type /rb connect and paste it.` : hint };
+}

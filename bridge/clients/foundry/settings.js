@@ -1,0 +1,83 @@
+export const ID = "rulebridge";
+
+/** Marks the module's own writes, so that they are not taken for somebody's edits. */
+export const OURS = () => /** @type {{}} */ ({ [ID]: true });
+
+/** @param {object} options Those of a document's create, update or delete. */
+export const isOurs = (options) => ID in options;
+
+/** @param {{relink: () => void, remirror: () => void}} changed */
+export function registerSettings({ relink, remirror }) {
+  // Every player can read a setting of any other scope.
+  game.settings.register(ID, "link", {
+    name: "Bridge link (GM only)",
+    hint: "The whole link that rulebridge serve prints. It stays in this browser. Players leave this empty.",
+    scope: "client",
+    config: true,
+    type: String,
+    default: "",
+    onChange: relink,
+  });
+  const shared = /** @type {const} */ ({ scope: "world", config: true, onChange: remirror });
+  game.settings.register(ID, "bars", {
+    ...shared,
+    name: "Token bars",
+    hint: "Resource=data path, with commas between. Left empty, the first two resources fill a token's two bars. Write none for no bars.",
+    type: String,
+    default: "",
+  });
+  game.settings.register(ID, "statuses", {
+    ...shared,
+    name: "Status icons",
+    hint: "Status=Foundry status id or image path, with commas between. Others are matched by name. Write none for no icons.",
+    type: String,
+    default: "",
+  });
+  game.settings.register(ID, "tracker", {
+    ...shared,
+    name: "Link the combat tracker",
+    hint: "The tracker shows the table's order, and its buttons start, advance and end the table's fight.",
+    type: Boolean,
+    default: true,
+  });
+  game.settings.register(ID, "tokens", { scope: "world", config: false, type: String, default: "" });
+}
+
+/**
+ * The form in which the table compares names.
+ * @param {string} name
+ */
+export function keyOf(name) {
+  const folded = name
+    .replace(/[\u00ad\u200b\u2060\ufeff]/g, "")
+    .normalize("NFKC")
+    .toUpperCase()
+    .toLowerCase();
+  return folded
+    .replace(/[’‘]/g, "'")
+    .replace(/[\s_\-‐‑–—]+/g, "_")
+    .replace(/^_|_$/g, "");
+}
+
+/**
+ * Reads a setting of the form `Name=value, Name=value`.
+ * @param {"bars" | "statuses"} setting
+ * @returns {{off: boolean, pairs: Map<string, string>, faults: string[]}} `pairs` is by key.
+ */
+export function readPairs(setting) {
+  const text = game.settings.get(ID, setting).trim();
+  const found = { off: keyOf(text) === "none", pairs: new Map(), faults: /** @type {string[]} */ ([]) };
+  for (const item of found.off ? [] : text.split(/[,;\n]/).filter((each) => each.trim())) {
+    const [name, value, ...rest] = item.split("=").map((each) => each.trim().replace(/^["“]|["”]$/g, ""));
+    if (name && value && !rest.length) found.pairs.set(keyOf(name), value);
+    else found.faults.push(`The ${setting} setting has "${item.trim()}" where Name=value should be.`);
+  }
+  return found;
+}
+
+/** @returns {import("../common/frames.js").Visibility} This user's choice in the chat box. */
+export function rollMode() {
+  const setting = /** @type {"rollMode"} */ (game.release.generation >= 14 ? "messageMode" : "rollMode");
+  const mode = String(game.settings.get("core", setting)).replace(/roll$/, "");
+  return mode === "gm" || mode === "blind" || mode === "self" ? mode : "public";
+}

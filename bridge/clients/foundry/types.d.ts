@@ -1,0 +1,20 @@
+// What this module adds to Foundry's published types.
+
+interface AssumeHookRan {
+  ready: never;
+}
+
+interface SettingConfig {
+  "rulebridge.link": string;
+  "rulebridge.bars": string;
+  "rulebridge.statuses": string;
+  "rulebridge.tracker": boolean;
+  "rulebridge.tokens": string;
+}
+
+interface FlagConfig {
+  Actor: { rulebridge: { statuses: string[] } };
+  ChatMessage: { rulebridge: { card: import("./posting.js").Card; closed: boolean } };
+  Combat: { rulebridge: { mirror: boolean } };
+  Combatant: { rulebridge: { entity: string } };
+}

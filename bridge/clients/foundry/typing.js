@@ -1,0 +1,81 @@
+/** `/rb ...` in chat. */
+
+import { problem } from "../common/diagnosis.js";
+import { readLink } from "../common/link.js";
+import { run } from "./asking.js";
+import { button, el } from "./dom.js";
+import { addMacros, fillHotbar, SELF_TEST } from "./hotbar.js";
+import { showFault, showPanel } from "./panel.js";
+import { selfTest } from "./selftest.js";
+import { ID } from "./settings.js";
+
+/**
+ * Foundry does not await this hook, so it answers at once.
+ * @param {string} typed
+ * @returns {boolean} False keeps it out of the chat.
+ */
+export function onChatMessage(typed) {
+  const found = /^\/rb(?:\s+(.*))?$/is.exec(plainText(typed).trim());
+  if (found) void obey(found[1] ?? "");
+  return !found;
+}
+
+/** @param {string} typed Version 14's chat box gives HTML. A chat macro's text is plain in every version. */
+function plainText(typed) {
+  if (game.release.generation < 14 || !/^\s*<p[\s>]/i.test(typed)) return typed;
+  const spaced = typed.replace(/<br\s*\/?>|<\/p>/gi, "\n");
+  return (new DOMParser().parseFromString(spaced, "text/html").body.textContent ?? "").replaceAll("\u00a0", " ");
+}
+
+/** @param {string} text */
+function obey(text) {
+  const link = /^connect(?:\s+(.*))?$/is.exec(text);
+  if (link) return link[1] ? connect(link[1]) : showMenu();
+  // A link that is pasted alone must not travel on as a command.
+  if (text.includes("#token=")) return connect(text);
+  if (/^self[- ]?test$/i.test(text)) return selfTest();
+  if (/^hotbar$/i.test(text)) return fillHotbar();
+  return text ? run(text) : showMenu();
+}
+
+/** @param {string} link */
+async function connect(link) {
+  if (!game.user.isGM) {
+    return showFault({
+      code: "not_allowed",
+      message: "Only a GM connects to the bridge.",
+      hint: "Players need no link.",
+    });
+  }
+  const read = readLink(link);
+  if (!read?.token) return showFault(problem(read ? "no_token" : "bad_link"));
+  await game.settings.set(ID, "link", link.trim());
+  await selfTest();
+}
+
+function showMenu() {
+  const field = Object.assign(el("input", ""), { type: "password", autocomplete: "off" });
+  field.placeholder = game.settings.get(ID, "link")
+    ? "Paste another bridge link"
+    : "Paste the link that rulebridge serve prints";
+  field.setAttribute("aria-label", "Bridge link");
+  field.addEventListener("keydown", (event) => event.key === "Enter" && connect(field.value));
+  showPanel("rulebridge", [
+    game.user.isGM &&
+      el(
+        "div",
+        "choices",
+        field,
+        button("Connect", () => connect(field.value)),
+      ),
+    el("p", "", "Select your token, target others, and type a command such as /rb roll 2d6."),
+    el(
+      "div",
+      "choices",
+      button("Macros to hotbar", () => fillHotbar()),
+      button("Commands", () => run("help")),
+      button("Self-test", selfTest),
+      button("Self-test to hotbar", () => addMacros([SELF_TEST])),
+    ),
+  ]);
+}

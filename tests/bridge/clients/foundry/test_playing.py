@@ -1,0 +1,176 @@
+"""Macros, chat, cards and questions."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.foundry import eventually
+
+every_version = pytest.mark.parametrize("foundry", [12, 13, 14], indirect=True)
+
+
+@every_version
+def test_a_players_attack_from_chat_to_bars(foundry, bridge):
+    gm, ann = foundry.join("gm", bridge.link), foundry.join("Ann")
+    ann.point(["Kit"], ["Wolf"])
+    ann.type("/rb hit dice=10")
+    eventually(ann.buttons, ["Push", "pass"])
+    expect(ann.cards.last.locator(".rb-total")).to_have_text("13")
+    asked = bridge.play("show")["text"]
+    assert ann.run(f"answer Push q={re.search(r'q=(.+)[)]', asked)[1]} dice=2,5")["ok"]
+
+    # 10 + 3 + 2 beats Guard 14, and the wound is 5.
+    expect(ann.cards.last.locator(".rb-total")).to_have_text(["15", "5"])
+    eventually(ann.buttons, [])
+    eventually(lambda: (gm.bars("Wolf")[0], ann.bars("Kit")), ((726, 731), [(12, 12), (2, 3)]))
+    assert ann.thrown() == gm.thrown() == [10, 2, 5]
+    assert [[json.loads(roll)["total"] for roll in each["rolls"]] for each in foundry.messages] == [[13], [15, 5]]
+    assert foundry.messages[0]["speaker"] == {"scene": "map", "token": "Kit", "actor": "Kit", "alias": "Kit"}
+
+    # Version 14 sends this as HTML, with entities.
+    ann.type("/rb roll 3d10cs>=7 dice=7,2,9")
+    expect(ann.cards.last.locator(".rb-total")).to_have_text(["2"])
+    ann.type("/rbx is not ours")
+    expect(ann.cards.last).to_contain_text("/rbx is not ours")
+
+
+@every_version
+def test_roll_modes(foundry, bridge):
+    gm, ann, bob = foundry.join("gm", bridge.link), foundry.join("Ann"), foundry.join("Bob")
+    for face, mode in enumerate(["public", "gm", "blind", "self"], 1):
+        ann.js("standin.setMode", mode)
+        result = ann.run(f"roll wound dice={face}")
+        assert [each["total"] for each in result["rolls"]] == ([] if mode == "blind" else [face])
+    for seat, faces in ((gm, [1, 2, 3]), (ann, [1, 2, 4]), (bob, [1])):
+        expect(seat.cards).to_have_count(4)
+        expect(seat.cards.locator(".rb-total")).to_have_text(list(map(str, faces)))
+        assert seat.thrown() == faces
+
+
+def test_only_the_right_people_get_buttons(foundry, bridge):
+    gm, ann, bob = foundry.join("gm", bridge.link), foundry.join("Ann"), foundry.join("Bob")
+    ann.js("standin.setMode", "blind")
+    question = ann.run("taunt at Lux dice=6")["question"]["id"]
+    eventually(lambda: [each.buttons() for each in (gm, ann, bob)], [["glare", "laugh"], [], ["glare", "laugh"]])
+    expect(bob.page.locator(".rb-total")).to_have_count(0)
+    assert ann.run(f"answer glare q={question}")["error"]["code"] == "not_allowed"
+    bob.click("laugh")
+    expect(gm.cards.last).to_contain_text("Lux: laugh.")
+    eventually(lambda: [each.buttons() for each in (gm, ann, bob)], [[], [], []])
+
+    bob.play("taunt at Wolf")
+    eventually(lambda: [each.buttons() for each in (gm, ann, bob)], [["glare", "laugh"], [], []])
+    expect(bob.cards.last).to_contain_text("Waiting for the GM.")
+    gm.click("glare")
+
+    bob.play("wager").get_by_role("combobox").select_option("17")
+    bob.cards.last.get_by_role("button", name="Choose").click()
+    expect(ann.cards.last).to_contain_text("Stake 17.")
+    card = bob.play("rally")
+    card.get_by_label("Kit").check()
+    card.get_by_label("Wolf").check()
+    card.get_by_role("button", name="Choose up to 2").click()
+    expect(ann.cards.last).to_contain_text(re.compile("Kit(,| and) Wolf!"))
+
+
+def test_npc_numbers_show_only_on_the_gms_screen(foundry, bridge):
+    gm, ann = foundry.join("gm", bridge.link), foundry.join("Ann")
+    gm.point(["Wolf"])
+    for mode in ("public", "gm", "blind", "self"):
+        gm.js("standin.setMode", mode)
+        expect(gm.play("roll strike ask=no dice=20").locator(".rb-total")).to_have_text("507")
+    gm.js("standin.setMode", "public")
+    expect(gm.play("set Guard=953")).to_contain_text("953")
+    gm.run("show Wolf")
+    expect(gm.panel).to_contain_text("731")
+    assert ann.run("show Wolf")["error"]["code"] == "not_allowed"
+    assert ann.run("hit at Wolf ask=no dice=20")["ok"]
+    expect(gm.cards.last).to_contain_text("failure against 953")
+    assert gm.thrown() == [20] * 5
+
+    to_ann = [each["note"].get("reply") for each in foundry.notes if "Ann" in each["recipients"]]
+    assert len(foundry.messages) == 6
+    assert not re.search(r"\b(507|487|731|953)\b", json.dumps([foundry.messages, to_ann]))
+    gm.reload()
+    expect(gm.cards.first.locator(".rb-total")).to_have_text("507")
+    assert len(foundry.messages) == 6
+
+
+def test_names_stay_text(foundry, bridge):
+    name = '<img src=x onerror="throw 1"> [[/r 1d6]] @Macro[x] &Ref[y] http://a.example'
+    foundry.add_character(name, (3, 3))
+    gm = foundry.join("gm", bridge.link)
+    assert gm.run('new "{}" Might=2 Pace=1'.format(name.replace('"', '""')))["ok"]
+    gm.point([name])
+    card = gm.play("roll 1d6[<b>@x</b>] + Might + 2[<i>@y</i>] dice=3")
+    expect(card.locator(".rb-total")).to_have_text("7")
+    assert name in gm.play("apply Burning").inner_text()
+    assert name in foundry_text(gm.page, foundry.messages[0]["content"])
+    gm.js("game.modules.get('rulebridge').api.fillHotbar()")
+    assert gm.js("game.macros.find((each) => each.name.startsWith('wager')).execute()") is None
+    expect(gm.cards.last.locator(".rb-prompt")).to_contain_text(name)
+    gm.run("roll <b>")
+    expect(gm.panel).to_contain_text("<b>")
+    expect(gm.page.locator("img, b, a")).to_have_count(0)
+
+
+def foundry_text(page, html):
+    script = "html => new DOMParser().parseFromString(html, 'text/html').body.textContent"
+    return page.evaluate(script, html).replace("\u2060", "")
+
+
+def test_every_kind_of_die_becomes_a_foundry_roll(foundry, bridge):
+    gm = foundry.join("gm", bridge.link)
+    cases = {
+        "4d6kh3 + 2 dice=1,4,5,6": 17,
+        "2d6! dice=6,2,3": 11,
+        "2d6ro1 dice=1,4,5": 9,
+        "4dF dice=-1,-1,0,1": -1,
+        "10 - 1d4 dice=3": 7,
+        "-1d4 dice=3": -3,
+        "(1d6 + 1d8) * 2 dice=2,7": 18,
+        "2d6min3 dice=1,5": 8,
+        "1d6 + 0.5 dice=2": 2.5,
+        "{1d8, 2d6}kh1 dice=8,1,2": 8,
+        "1d20 adv=1 dice=4,15": 15,
+        "d% dice=100": 100,
+    }
+    for formula, total in cases.items():
+        before = len(gm.thrown())
+        expect(gm.play(f"roll {formula}").locator(".rb-total")).to_have_text(str(total).replace("-", "−"))
+        assert json.loads(foundry.messages[-1]["rolls"][0])["total"] == total
+        assert sorted(gm.thrown()[before:]) == sorted(map(int, formula.split("dice=")[1].split(",")))
+
+
+@pytest.mark.parametrize(("foundry", "scripts"), [(12, True), (14, False)], indirect=["foundry"])
+def test_one_click_fills_the_hotbar(foundry, bridge, scripts):
+    foundry.add("Macro", "own", name="own", author="Ann")
+    foundry.add("User", "Ann", name="Ann", scripts=scripts, hotbar={"1": "own"})
+    gm, ann = foundry.join("gm", bridge.link), foundry.join("Ann")
+    ann.js("standin.openHud('Kit')")
+    ann.page.locator("#token-hud button").click()
+    expect(ann.notifications).to_contain_text("added to the hotbar")
+    hotbar = "Object.values(game.user.hotbar).map((id) => game.macros.get(id).name)"
+    names = ann.js(hotbar)
+    assert names[0] == "own"
+    assert {"hit (Kit)", "wound (Kit)"} <= set(names)
+    ann.point(["Kit"])
+    ann.type("/rb hotbar")
+    expect(ann.notifications).to_contain_text("added to the hotbar: 0.")
+    assert ann.js(hotbar) == names
+
+    ann.point(["Lux"], ["Wolf"])
+    ann.js("game.macros.find((each) => each.name === 'pace (Kit)').execute()")
+    expect(gm.cards.last).to_have_text(re.compile(r"Kit5 ft\."))
+
+
+def test_it_works_without_a_map(foundry, bridge):
+    """With no token selected, and even with no canvas, a player acts as their own character."""
+    foundry.join("gm", bridge.link, extra="&blank")
+    bob = foundry.join("Bob", extra="&blank")
+    expect(bob.play("roll strike ask=no dice=9").locator(".rb-total")).to_have_text("10")
+    bob.run("roll strke")
+    expect(bob.panel).to_contain_text("did you mean strike?")
+    assert len(foundry.messages) == 1
