@@ -77,6 +77,21 @@ def test_demo_is_ready_to_play(game, hero, values):
     assert not any(each["warnings"] or each["question"] for each in results)
 
 
+@pytest.mark.parametrize(
+    ("game", "command", "expected"),
+    [
+        # d8 + 4 beats Defence 5 on all but a 1.
+        ("stathex", "odds attack high as Ada at Goblin", "(7/8)"),
+        # d20 + 3 is 8 or less on five faces, 9 to 14 on six, and more on nine.
+        ("shadows", "odds dodge as Saffron", "failed dodge 25%, partial dodge 30%, successful dodge 45%"),
+        # Of 100 pairs, one is two 1s and ten are a 1 beside a 2 to 6; 25 have only 2s to 6s.
+        ("amahara", "odds task pool=2", "botch 11%, failure 25%, success 64%"),
+    ],
+)
+def test_odds(game, command, expected):
+    assert expected in run("play", "--system", game, "--demo", typed=[command]).output
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_page_examples(game, tmp_path):
     found = blocks(game)
