@@ -22,8 +22,8 @@ class Server:
     port: int
     token: str
 
-    def connect(self) -> connect:
-        url = f"ws://127.0.0.1:{self.port}/ws"
+    def connect(self, path: str = "/ws") -> connect:
+        url = f"ws://127.0.0.1:{self.port}{path}"
         return connect(url, proxy=None, compression=None, max_size=None, ping_interval=None, open_timeout=PATIENCE)
 
     async def greet(self, socket: ClientConnection, **hello: Any) -> Frame:

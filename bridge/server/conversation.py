@@ -68,7 +68,7 @@ class Conversation:
                 self.client.start(self._guarded(frame, partial(finish, reply.later)))
                 return
             seen, repeat = encode(view(reply.record, player)), {"repeat": True} if reply.repeat else {}
-            self.client.post(merged(encode({"type": "result", "id": frame.id, **repeat}), seen))
+            self._answer(merged(encode({"type": "result", "id": frame.id, **repeat}), seen))
             if reply.entries:
                 self.events.cause = Cause(self.client, frame.id, reply.record, seen if player is None else None)
 
@@ -85,7 +85,7 @@ class Conversation:
             if callable(data):
                 self.client.start(self._guarded(frame, partial(finish, data)))
             else:
-                self.client.send({"type": "data", "id": frame.id, "ok": True, "data": data})
+                self._answer(encode({"type": "data", "id": frame.id, "ok": True, "data": data}))
 
         async def finish(later: Callable[[], Any]) -> None:
             answer(await self.slow.run(self.roster.sender(player), later))
@@ -102,6 +102,11 @@ class Conversation:
         async with self._turn:
             self._check_token()
             return await self.worker.run(work, first)
+
+    def _answer(self, text: str) -> None:
+        # Its token may have been revoked while the table worked.
+        self.roster.check_tokens()
+        self.client.post(text)
 
     def _check_token(self) -> None:
         self.roster.check_tokens()
@@ -120,7 +125,9 @@ class Conversation:
             await asyncio.sleep(0)
 
     async def _refuse(self, frame: Asked | None, error: RuleError) -> None:
-        if not self.client.refusals.take():
+        # A relay is not to blame for a player who floods the VTT's chat.
+        is_relayed = self.client.player is None and error.code == "rate_limited"
+        if not is_relayed and not self.client.refusals.take():
             self.client.dismiss(too_fast())
         self.client.send(self._failure(frame, error) if frame else {"type": "error", "error": error.to_json()})
         # Frames that have already arrived are read without a pause, which would starve everyone else.

@@ -9,6 +9,8 @@ FRAME_BYTES = 2**20
 UNSENT_BYTES = 2**20
 
 CONNECTIONS = 500
+# Of those, so many are kept for the GM.
+GM_CONNECTIONS = 20
 PLAYER_CONNECTIONS = 20
 # Connections that have not shown a token, page loads included, and what each may send until it does.
 STRANGERS = 300

@@ -4,10 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from rulebridge.bridge.server import limits
+from rulebridge.bridge.table.faults import as_error
 from rulebridge.dsl.errors import RuleError
 
 T = TypeVar("T")
@@ -47,15 +49,32 @@ class SlowWork:
     async def run(self, sender: Sender, work: Callable[[], T]) -> T:
         if sender.slow_waiting >= limits.SLOW_WAITING_EACH:
             raise RuleError("busy", "Too many of your slow requests are waiting.", hint="Try again in a moment.")
+        loop = asyncio.get_running_loop()
+
+        def release(_: object) -> None:
+            # When the work ends, not when its client hangs up, which does not stop it. By then the loop may be gone.
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(sender.slow_turns.release)
+
         sender.slow_waiting += 1
         try:
-            async with sender.slow_turns:
-                return await asyncio.wrap_future(self._threads.submit(work))
+            await sender.slow_turns.acquire()
+            running = self._threads.submit(_coded, work)
+            running.add_done_callback(release)
+            return await asyncio.wrap_future(running)
         finally:
             sender.slow_waiting -= 1
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _coded(work: Callable[[], T]) -> T:
+    """A future cannot carry every exception: StopIteration would leave the sender waiting for ever."""
+    try:
+        return work()
+    except Exception as fault:
+        raise as_error(fault) from None
 
 
 def too_fast() -> RuleError:

@@ -43,8 +43,7 @@ class Roster:
             raise RuleError("bad_protocol", f"This bridge speaks protocol {protocol.VERSION}.", hint=hint)
         if player is not None and not self.sender(player).allowance.take():
             raise too_fast()
-        theirs = sum(each.token == hello.token for each in self.clients) if player is not None else 0
-        if len(self.clients) >= limits.CONNECTIONS or theirs >= limits.PLAYER_CONNECTIONS:
+        if not self._has_room(player):
             raise RuleError("too_many_connections", "Too many connections are open.", hint="Close some tabs.")
         socket.admit()
         self.clients.append(Client(next(self._ids), socket, hello.token, player, hello.client))
@@ -89,6 +88,16 @@ class Roster:
         await asyncio.to_thread(self.tokens.revoke, player)
         self.check_tokens()
         return self._listing("links")
+
+    def _has_room(self, player: str | None) -> bool:
+        players = [each.player for each in self.clients if each.player is not None]
+        return len(self.clients) < limits.CONNECTIONS and (
+            player is None
+            or (
+                players.count(player) < limits.PLAYER_CONNECTIONS
+                and len(players) < limits.CONNECTIONS - limits.GM_CONNECTIONS
+            )
+        )
 
     def _announce(self, name: str) -> None:
         self._stale.discard(name)

@@ -7,6 +7,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
+from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.journal import Entry
 from rulebridge.bridge.table.table import Table
 
@@ -43,7 +44,7 @@ class Worker:
             try:
                 outcome = job[0]()
             except Exception as caught:
-                fault = caught
+                fault = as_error(caught)
             entries = self._committed.copy()
             self._committed.clear()
             self._loop.call_soon_threadsafe(partial(self._finish, job, outcome, fault, entries))
@@ -54,7 +55,7 @@ class Worker:
             try:
                 first(outcome)
             except Exception as caught:
-                fault = caught
+                fault = as_error(caught)
         if not future.cancelled():
             future.set_exception(fault) if fault else future.set_result(outcome)
         if entries:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rulebridge.bridge.packs import finding
+from rulebridge.bridge.packs.finding import suggested
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.folder import Folder
 from rulebridge.bridge.table.journal import Journal
@@ -17,15 +17,17 @@ DEMO = "demo"
 
 class HostedTable(Table):
     def __init__(self, path: Path, system: str | None = None, extra: Sequence[Path] = (), demo: bool = False) -> None:
-        self.folder = Folder(path, system, extra, suggested(system) if demo else ())
+        self.folder = Folder(path, system, extra, suggested(system, extra) if demo else ())
         self._stamp = self._last_seen = self.folder.stamp()
         # Why the files on disk are not the rules in force, while they are not.
         self.rules_error: RuleError | None = None
         # How often the files were read again, whoever asked for it.
         self.reloads = 0
+        # Before the journal is touched, since the settings may say that the folder is from a newer release.
+        sources = self.folder.sources()
         journal = Journal(self.folder.journal_file)
         try:
-            super().__init__(load(*self.folder.sources()), journal)
+            super().__init__(load(*sources), journal)
             if demo and not journal.seq:
                 with journal.together():
                     play_demo(self)
@@ -64,12 +66,6 @@ def existing_folder(path: Path) -> Folder:
     if not (path / "table.json").is_file():
         raise RuleError("no_table", f"There is no table in {path}.", hint="Name the folder that you give to serve.")
     return Folder(path)
-
-
-def suggested(system: str | None) -> list[str]:
-    """The packs that a game's demo plays with."""
-    game = finding.read_source(finding.game_folder(system or finding.DEFAULT_GAME) / "game.rules")
-    return finding.headings("suggests", game.text)
 
 
 def play_demo(table: Table) -> None:

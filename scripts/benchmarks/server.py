@@ -23,24 +23,30 @@ CHARACTER = "new Birch STR=2 END=3 AGI=6 PER=4 WIL=1 DIS=5 LEVEL=3"
 MACRO = "roll stealth as Birch ask=no"
 CLIENTS, COMMANDS_EACH, ENTRIES, MEMORY_MB = 200, 5, 100_000, 150
 # Sends each frame back after committing the rows that the bridge commits for the macro. It parses and encodes
-# nothing, and commits on the event loop.
+# nothing. On the path /thread it commits off the event loop, as the bridge must.
 ECHO = """
 import asyncio, sqlite3, sys, time
 from websockets.asyncio.server import serve
 
-db = sqlite3.connect(sys.argv[1], isolation_level=None)
+db = sqlite3.connect(sys.argv[1], isolation_level=None, check_same_thread=False)
 db.execute("PRAGMA synchronous = FULL")
 seq, kind, changes, record = db.execute("SELECT max(seq), kind, changes, record FROM entries").fetchone()
 scope, text = db.execute("SELECT scope, text FROM requests").fetchone()
 
-async def echo(socket):
+def commit():
     global seq
+    seq += 1
+    db.execute("BEGIN IMMEDIATE")
+    db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", (seq, time.time(), kind, seq, changes, record))
+    db.execute("INSERT INTO requests VALUES (?, ?, ?, ?, NULL)", (scope, str(seq), text, seq))
+    db.execute("COMMIT")
+
+async def echo(socket):
     async for frame in socket:
-        seq += 1
-        db.execute("BEGIN IMMEDIATE")
-        db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", (seq, time.time(), kind, seq, changes, record))
-        db.execute("INSERT INTO requests VALUES (?, ?, ?, ?, NULL)", (scope, str(seq), text, seq))
-        db.execute("COMMIT")
+        if socket.request.path == "/thread":
+            await asyncio.get_running_loop().run_in_executor(None, commit)
+        else:
+            commit()
         await socket.send(frame)
 
 async def main():
@@ -55,8 +61,9 @@ asyncio.run(main())
 def measure() -> Iterator[tuple[str, float, float, str, float]]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        ours, bare = asyncio.run(round_trips(folder))
-        yield "A macro's round trip, commit included (ms)", ours * 1e3, bare * 1e3, "bare echo, same commit", 2
+        ours, on_loop, off_loop = asyncio.run(round_trips(folder))
+        for where, bare in (("off", off_loop), ("on", on_loop)):
+            yield "A macro's round trip (ms)", ours * 1e3, bare * 1e3, f"echo, same commit {where} the event loop", 2
         yield f"{CLIENTS} clients, nothing lost (peak MB)", asyncio.run(crowd(folder)), MEMORY_MB, "the budget", 1
         full, empty = asyncio.run(starts(folder))
         yield f"Start on {ENTRIES:,} entries, to the first result (ms)", full * 1e3, empty * 1e3, "empty journal", 1.5
@@ -71,28 +78,30 @@ def table_with(folder: Path, macros: int) -> Path:
     return folder
 
 
-async def round_trips(folder: Path) -> tuple[float, float]:
-    """Medians. The two take turns, so that both meet the same disk and the same load."""
+async def round_trips(folder: Path) -> tuple[float, float, float]:
+    """Medians. The three take turns, so that all meet the same disk and the same load."""
     echo_arguments = ["-c", ECHO, str(table_with(folder / "echo", 1) / "journal.db")]
     ours: list[float] = []
-    bare: list[float] = []
+    on_loop: list[float] = []
+    off_loop: list[float] = []
     async with (
         running(serve(table_with(folder / "trips", 1))) as bridge,
         running(echo_arguments) as echo,
         bridge.connect() as to_bridge,
-        echo.connect() as to_echo,
+        echo.connect() as to_loop,
+        echo.connect("/thread") as to_thread,
     ):
         await bridge.greet(to_bridge)
         for _ in range(30):
-            for _ in range(100):
-                bare.append((await _timed(to_echo, str(len(bare))))[0])
+            for times, socket in ((on_loop, to_loop), (off_loop, to_thread)):
+                times += [(await _timed(socket, str(number)))[0] for number in range(100)]
             for _ in range(100):
                 seconds, answer = await _timed(to_bridge, str(len(ours)))
                 if not json.loads(answer)["rolls"]:
                     raise RuntimeError(f"The macro did not roll: {answer!r}")
                 ours.append(seconds)
                 await wait_for(to_bridge, "event")
-    return median(ours), median(bare)
+    return median(ours), median(on_loop), median(off_loop)
 
 
 async def _timed(socket: ClientConnection, id: str) -> tuple[float, str | bytes]:

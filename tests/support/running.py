@@ -9,10 +9,16 @@ import threading
 import time
 from contextlib import contextmanager
 
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 RULEBRIDGE = [sys.executable, "-m", "rulebridge.bridge.cli"]
 _ids = itertools.count()
+
+
+def run(*arguments, prefix=(), **options):
+    command = [*prefix, *RULEBRIDGE, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
 
 
 class RunningBridge:
@@ -86,6 +92,22 @@ class Connection:
     def receive(self, timeout=30):
         self.frames.append(json.loads(self.socket.recv(timeout)))
         return self.frames[-1]
+
+    def send(self, **frame):
+        self.socket.send(json.dumps(frame))
+
+    def until_closed(self):
+        """The close code, which is None if the bridge just hung up."""
+        try:
+            while True:
+                self.receive()
+        except ConnectionClosed as closed:
+            return closed.rcvd and closed.rcvd.code
+
+    def events(self):
+        """All so far. The query is answered after every event that came before it."""
+        self.query("snapshot")
+        return [each for each in self.frames if each["type"] == "event"]
 
     def wait_for(self, type, **fields):
         while True:

@@ -1,0 +1,206 @@
+"""Frames in both directions: any that comes in is answered, and all that go out fit the schema."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from pydantic import BaseModel, TypeAdapter
+from websockets.sync.client import connect
+
+from rulebridge.bridge.server import limits, roster, sent
+from rulebridge.bridge.server.schema import schema
+from rulebridge.bridge.table import commands, queries
+from tests.support.running import Connection
+
+DOCS = Path(__file__).parents[3] / "docs"
+FRAMES = TypeAdapter(sent.BridgeFrame)
+fuzzing = settings(
+    max_examples=400, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+WORDS = ["Ann", "Wolf", "as", "at", "stealth", "lore", "melee", "attack", "Dazed", "Push", "pass", "1d6", "2", "-1"]
+WORDS += ["HP=3", "dice=1,2", "q=4", "adv=1", "ask=no", "distance=5", "fight", '"', ",", "=", "\0", "\ud800", "\n"]
+texts = st.sampled_from(WORDS) | st.text(max_size=8)
+anything = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | texts,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
+    max_leaves=5,
+)
+ids = st.integers(0, 10**9).map(str)
+players = st.sampled_from([None, None, "Kim", "*", " ", "\0"])
+orders = st.fixed_dictionaries(
+    {
+        "type": st.just("command"),
+        "id": ids,
+        "text": st.tuples(st.sampled_from([*commands.verbs(), "attack"]), *[texts | st.just("")] * 4).map(" ".join),
+        "player": players,
+        "visibility": st.sampled_from(["public", "gm", "blind", "self"]),
+        "positions": st.dictionaries(texts, st.lists(st.floats(-1e9, 1e9), min_size=2, max_size=2), max_size=3),
+    }
+)
+# Never "url", which would make the bridge fetch a pack.
+ARGUMENTS = ["name", "who", "player", "text", "kind", "before", "count", "command", "formula", "value", "file"]
+questions = st.fixed_dictionaries(
+    {
+        "type": st.just("query"),
+        "id": ids,
+        "name": st.sampled_from([*queries._queries(), *roster.QUERIES, "nothing"]),
+        "args": st.dictionaries(st.sampled_from(ARGUMENTS), texts | anything, max_size=4),
+        "player": players,
+    }
+)
+
+
+@st.composite
+def spoiled(draw, frames):
+    frame = draw(frames)
+    field = draw(st.sampled_from([*frame, "unknown"]))
+    changed = frame | {field: draw(anything)}
+    without = {key: value for key, value in frame.items() if key != field}
+    text = json.dumps(draw(st.sampled_from([changed, changed, without])))
+    return draw(st.sampled_from([text, text, text, text[: len(text) // 2], text.encode()]))
+
+
+junk = anything.map(json.dumps) | st.text() | st.binary()
+
+
+def undeclared(value):
+    """The fields of a checked frame that the models do not name."""
+    if isinstance(value, BaseModel):
+        own = {f"{type(value).__name__}.{name}" for name in value.model_extra}
+        return own.union(*(undeclared(getattr(value, name)) for name in type(value).model_fields))
+    return set().union(*map(undeclared, value)) if isinstance(value, list) else set()
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_the_manuals_conversation_is_true(bridge):
+    lines = (DOCS / "protocol.md").read_text(encoding="utf-8").split("```")[1].strip().splitlines()
+    assert len(lines) > 10
+    with connect(bridge.url, proxy=None) as socket:
+        for line in lines:
+            if line.startswith("->"):
+                socket.send(line[3:].replace("TOKEN", bridge.token))
+            else:
+                assert holds(json.loads(socket.recv(30)), json.loads(line[3:])), line
+
+
+def test_the_published_schema_is_current():
+    published = json.loads((DOCS / "protocol.schema.json").read_text(encoding="utf-8"))
+    assert published == schema(), "Run: python -m rulebridge.bridge.server.schema > docs/protocol.schema.json"
+
+
+def test_real_frames_of_every_type_fit_the_models(local, monkeypatch):
+    monkeypatch.setattr(limits, "HEARTBEAT_SECONDS", 0.05)
+    bridge = local()
+    house = bridge.folder / "rules" / "house.rules"
+    with bridge.connect(since=0) as gm, bridge.connect(bridge.issue("Kim"), since=0) as kim:
+        gm.query("connections")
+        gm.query("links")
+        gm.ask("issue_link", {"player": "Lee"})
+        house.write_text("feat Odd:\n    +1/2 to stelth\n")
+        gm.wait_for("rules", ok=False)
+        house.write_text("feat Odd:\n    +0.5 to stealth\n    +1 to stealth when Tough\n    reroll 1 on stealth\n")
+        gm.wait_for("rules", ok=True)
+        for sender, text in [
+            (kim, "new Cy STR=1"),
+            (gm, "take Odd as Ann"),
+            (gm, "apply Dazed as Ann"),
+            (gm, "roll stealth as Ann adv=1 dc=12 dice=1,2,3,4,5"),
+            (kim, "roll 2d6!kh1 + 4dF + 3d10cs>=7 dice=6,2,3,1,0,-1,1,7,8,2"),
+            (kim, "attack at Wolf as Ann distance=5"),
+            (kim, "answer Push ask=no"),
+            (gm, "attack at Ann as Wolf distance=5"),
+            (gm, "answer dodge ask=no"),
+            (kim, "roll lore as Bo"),
+            (kim, "roll stealth as Bo"),
+            (gm, "damage 2 at Wolf"),
+            (kim, "request undo"),
+            (gm, "undo"),
+            (gm, "roll lore as Ann"),
+            (gm, "set Luck=0 as Ann"),
+            (gm, "answer Push"),
+            (kim, "show Ann"),
+            (gm, "show Ann Speed"),
+            (kim, "log"),
+        ]:
+            assert sender.command(text)["ok"], sender.frames[-1]["text"]
+        assert gm.command("roll 1d6", visibility="blind")["ok"]
+        for each in (gm, kim):
+            each.command("roll stelth", id="twice")
+            each.command("roll stelth", id="twice")
+            each.query("nothing")
+            each.socket.send("?")
+            each.wait_for("heartbeat")
+            each.events()
+    frames = [FRAMES.validate_python(each) for each in gm.frames + kim.frames]
+    assert {f"#/$defs/{type(each).__name__}" for each in frames} == {
+        each["$ref"] for each in schema()["$defs"]["BridgeFrame"]["oneOf"]
+    }
+    assert {each.kind for each in frames if each.type == "event"} == {"open", "done", "stale", "undo", "note"}
+    assert undeclared(frames) == set()
+
+
+@pytest.mark.parametrize(
+    ("data", "answer", "said"),
+    [
+        ("{", "error", "Invalid JSON"),
+        ("[" * 100_000, "error", "Invalid JSON"),
+        ("[]", "error", "object"),
+        (b'{"type": "command", "id": "a", "text": "roll 1d6"}', "result", "not binary"),
+        ('{"type": "dance", "id": "a"}', "error", "type:"),
+        ('{"type": "command", "id": 7, "text": "roll 1d6"}', "error", "id:"),
+        ('{"type": "command", "id": "a"}', "result", "text: Field required"),
+        ('{"type": "command", "id": "a", "text": "undo", "player": ""}', "result", "player:"),
+        ('{"type": "command", "id": "a", "text": "roll 1d6", "visibility": "secret"}', "result", "'blind'"),
+        ('{"type": "command", "id": "a", "text": "show", "positions": {"Ann": [NaN, 0]}}', "result", "positions.Ann"),
+        ('{"type": "query", "id": "a", "name": "snapshot", "args": []}', "data", "args:"),
+        ('{"type": "hello", "protocol": 1, "token": "again"}', "error", "already"),
+    ],
+    ids=lambda value: str(value)[:60],
+)
+def test_a_bad_frame_is_named_and_the_connection_goes_on(bridge, data, answer, said):
+    with bridge.connect() as gm:
+        gm.socket.send(data)
+        frame = gm.receive()
+        assert (frame["type"], frame["error"]["code"]) == (answer, "bad_frame") and said in frame["error"]["message"]
+        assert gm.command("roll 1d6", id="a", from_the_future=[1])["seq"] == 4
+
+
+def test_any_frame_gets_one_answer_and_no_fault(bridge, caplog):
+    with bridge.connect() as gm:
+
+        @fuzzing
+        @given(st.one_of(orders.map(json.dumps), questions.map(json.dumps), spoiled(orders | questions), junk))
+        def answered(data):
+            gm.socket.send(data)
+            while (frame := gm.receive())["type"] not in ("result", "data", "error"):
+                FRAMES.validate_python(frame)
+            error = FRAMES.validate_python(frame).error
+            assert not error or error.code != "internal", caplog.text
+
+        answered()
+        assert gm.query("snapshot")["data"]["seq"] == 3 + len(gm.events())
+
+
+def test_any_first_frame_without_the_token_is_turned_away(bridge):
+    hellos = st.just({"type": "hello", "protocol": 1, "token": bridge.token[:-1], "since": 0, "client": "x"})
+
+    @settings(fuzzing, max_examples=100)
+    @given(spoiled(hellos | orders) | junk)
+    def turned_away(data):
+        with connect(bridge.url, proxy=None) as socket:
+            socket.send(data)
+            stranger = Connection(socket)
+            assert stranger.until_closed() in (4400, 4401)
+        assert [each["type"] for each in stranger.frames] == ["error"]
+
+    turned_away()
+    assert bridge.table.journal.seq == 3
