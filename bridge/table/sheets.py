@@ -12,12 +12,18 @@ from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import Secret, label, load, to_json, truth
 from rulebridge.dsl.runtime.world import Entity, Holding
 
-_ON_SHEET = ("stat", "value", "resource", "toggle", "memory")
+_ON_SHEET = ("stat", "resource", "value", "memory", "toggle")
 
 
 def sheet_values(entity: Entity) -> list[m.Value]:
-    found = [(value, values.variant_of(entity, value)) for value in values.values_of(entity)]
-    return [value for value, variant in found if variant and variant.sort in _ON_SHEET and not variant.line.off_sheet]
+    """In the order of a paper sheet: what is entered, what is spent, then what is worked out."""
+    variants = {value: values.variant_of(entity, value) for value in values.values_of(entity)}
+    places = {
+        value: (_ON_SHEET.index(each.sort), each.line.resets is not None, each.sort == "stat" and bool(each.formula))
+        for value, each in variants.items()
+        if each and each.sort in _ON_SHEET and not each.line.off_sheet
+    }
+    return sorted(places, key=places.__getitem__)
 
 
 def sheet(frame: Frame, for_player: bool = False) -> dict[str, Any]:

@@ -28,7 +28,7 @@ class Occasion:
             return (
                 f"Before {whose}" if roll.total is None else whose if roll.secret else f"{whose} is {label(roll.total)}"
             )
-        return f"{frame.me.name}: {self.target.name}"
+        return f"{self.target.name.capitalize()} ({frame.me.name})"
 
 
 class Offer(NamedTuple):

@@ -19,6 +19,7 @@ from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.trace import roll_json, roll_text
 
+Timer = Callable[[], float]
 Row = tuple[str, float, float, str, float | None]
 # d20 pins an old Lark that installs over ours, so it has an environment of its own.
 D20_HOME = Path(__file__).resolve().parents[2] / ".venv-d20"
@@ -59,33 +60,33 @@ def measure() -> Iterator[Row]:
         for ours, theirs, by_hand in FORMULAS:
             formula = Formula(ours)
             yield (
-                f"traced {ours}",
+                f"Traced `{ours}` (µs)",
                 *_best(_timer(formula.roll), partial(d20, f"d20.roll({theirs!r})")),
                 "d20, cached",
                 0.5,
             )
-            yield f"untraced {ours}", *_best(_timer(formula.total), _timer(by_hand)), "randint", 3
+            yield f"Untraced `{ours}` (µs)", *_best(_timer(formula.total), _timer(by_hand)), "randint", 3
         table, rendered = _table(0), partial(d20, "str(d20.roll('2d10+4+3'))")
         check = _check(table)
-        yield "check, ten effects, full trace", *_best(_timer(check), rendered), "d20, roll and render", 2
+        yield "A check with ten effects and its trace (µs)", *_best(_timer(check), rendered), "d20, roll and render", 2
         yield (
-            "the same, as JSON and text",
+            "The same, rendered as JSON and text (µs)",
             *_best(_timer(lambda: roll_text(roll_json(check()))), rendered),
             "d20, roll and render",
             None,
         )
     plain, crowded = (_timer(partial(each.play, "roll stealth as Birch"), 50) for each in (table, _table(10_000)))
-    yield "roll command, 10,000 untaken rules", *_best(crowded, plain), "without them", 1.1
+    yield "The `roll` command with 10,000 untaken rules (µs)", *_best(crowded, plain), "without them", 1.1
     ours_process = _process(sys.executable, "-m", "rulebridge.bridge.cli", "roll", "2d10+4+3")
     yield (
-        "rulebridge roll, whole process",
-        *_best(ours_process, _process(D20, "-c", "import d20; print(d20.roll('2d10+4+3'))")),
+        "`rulebridge roll` as a process (ms)",
+        *_best(ours_process, _process(D20, "-c", "import d20; print(d20.roll('2d10+4+3'))"), 1e3),
         "d20 script",
         2,
     )
     yield (
-        "loading 10,000 rules",
-        *_best(_timer(partial(_table, 10_000), 1), _timer(partial(_table, 1_000), 1), 2),
+        "Loading 10,000 rules (ms)",
+        *_best(_timer(partial(_table, 10_000), 1), _timer(partial(_table, 1_000), 1), 1e3, 2),
         "1,000 rules",
         11,
     )
@@ -113,11 +114,11 @@ def _check(table: Table) -> Callable[[], Roll]:
     return check
 
 
-def _timer(work: Callable[[], object], calls: int = CALLS) -> Callable[[], float]:
+def _timer(work: Callable[[], object], calls: int = CALLS) -> Timer:
     return lambda: timeit.timeit(work, number=calls) / calls
 
 
-def _process(*command: str | Path) -> Callable[[], float]:
+def _process(*command: str | Path) -> Timer:
     def timed() -> float:
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
@@ -126,7 +127,7 @@ def _process(*command: str | Path) -> Callable[[], float]:
     return timed
 
 
-def _best(ours: Callable[[], float], baseline: Callable[[], float], rounds: int = ROUNDS) -> tuple[float, float]:
+def _best(ours: Timer, baseline: Timer, unit: float = 1e6, rounds: int = ROUNDS) -> tuple[float, float]:
     """The two take turns, so that a busy moment slows both."""
     times = [(ours(), baseline()) for _ in range(rounds)]
-    return min(each for each, _ in times), min(each for _, each in times)
+    return min(each for each, _ in times) * unit, min(each for _, each in times) * unit
