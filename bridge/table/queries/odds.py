@@ -1,0 +1,40 @@
+"""Odds for the page to draw: of a roll under the table's rules or a draft, and of each answer to a question."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.weighing import child
+from rulebridge.bridge.table.weighing.jobs import Job
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.source import Source, clean
+
+_MOST_SETUP = 20
+
+
+def odds(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Any]:
+    text, setup, draft, replaces = (args.get(key) for key in ("text", "setup", "draft", "replaces"))
+    setup = [] if setup is None else setup
+    texts = isinstance(setup, list) and all(
+        isinstance(each, str) for each in (text, *setup, draft or "", replaces or "")
+    )
+    if not texts or len(setup) > _MOST_SETUP:
+        hint = f"Give text, and if need be draft, replaces, and setup as a list of at most {_MOST_SETUP} commands."
+        raise RuleError("bad_value", "The query odds takes text.", hint=hint)
+    job = Job.of(table, player, f"odds {text}")
+    sources = [each for each in job.sources if not draft or each.short_name != replaces]
+    if draft:
+        pack = next((each.pack for each in job.sources if each.short_name == replaces), None)
+        sources.append(Source(replaces or "draft", clean(draft), pack))
+    return partial(child.ask, replace(job, sources=sources, setup=setup))
+
+
+def chances(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Any]:
+    if type(args.get("q")) is not int:
+        raise RuleError("bad_value", "The query chances takes q, the id of an open question.")
+    return partial(child.ask, Job.of(table, player, args["q"]))
+
+
+QUERIES = {"odds": odds, "chances": chances}

@@ -1,0 +1,57 @@
+"""Keeps hidden numbers out of a player's odds. They are taken away first, so no answer can depend on them."""
+
+from typing import Any
+
+from rulebridge.dsl.errors import Refused
+from rulebridge.dsl.runtime.world import World
+
+_VALUE = "value:"
+
+
+class Peeked(BaseException):
+    """A rule has reached for a hidden number. Nothing that handles a rule's own faults may catch this."""
+
+
+class _Guarded(dict[str, Any]):
+    hidden: frozenset[str] = frozenset()
+
+    def get(self, field: str, default: Any = None) -> Any:
+        if field in self.hidden:
+            raise Peeked
+        return super().get(field, default)
+
+
+def refusal() -> Refused:
+    return Refused(
+        "not_allowed",
+        "These odds would give away an NPC's numbers.",
+        hint="Ask the GM, or try the roll alone against a guess, as with dc=15.",
+    )
+
+
+def conceal(world: World) -> None:
+    # An unset number is hidden too: that it has its default is a secret.
+    numbers = {each.field for each in world.rules.values.all() if each.sort in ("stat", "value", "resource", "memory")}
+    for entity in world.entities.values():
+        fields = entity.fields
+        hidden = {field for field, data in fields.items() if field.startswith(_VALUE) and _blanked(data) != data}
+        if entity.hidden:
+            hidden |= {field for field in numbers | fields.keys() if field.startswith(_VALUE)}
+            hidden -= {field for field, data in fields.items() if _is_word(data)}
+        guarded = entity.fields = _Guarded(
+            {field: _blanked(data) for field, data in fields.items() if field not in hidden}
+        )
+        guarded.hidden = frozenset(hidden)
+        entity.cache.clear()
+    world.log.clear()
+
+
+def _is_word(data: Any) -> bool:
+    return isinstance(data, bool) or (isinstance(data, dict) and data.keys() <= {"word", "entity", "feature", "pack"})
+
+
+def _blanked(data: Any) -> Any:
+    """With every remembered secret, whatever it was, made the same."""
+    if isinstance(data, dict):
+        return {"secret": []} if "secret" in data else {key: _blanked(each) for key, each in data.items()}
+    return list(map(_blanked, data)) if isinstance(data, list) else data
