@@ -3,12 +3,9 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli import _options, _sharing
+from rulebridge.bridge.cli import _options, _sharing, _tables
 from rulebridge.bridge.cli._terminal import say
-from rulebridge.bridge.table import exporting, journal
-from rulebridge.bridge.table.folder import Folder
-from rulebridge.bridge.table.hosting import existing_folder
-from rulebridge.dsl.loading import load
+from rulebridge.bridge.table import exporting
 from rulebridge.dsl.runtime.world import World
 
 
@@ -19,8 +16,7 @@ from rulebridge.dsl.runtime.world import World
 @_options.rules
 def command(words: Sequence[str], folder: Path, output: Path | None, rule_files: Sequence[Path]) -> None:
     """Write a character or an NPC as a text file, for rulebridge import."""
-    table = Folder(existing_folder(folder).path, extra=rule_files)
-    world = World(load(*table.sources()), journal.read_state(table.journal_file))
+    world = World(*_tables.read_table(folder, None, rule_files))
     export = exporting.export(exporting.character(world, " ".join(words)))
     _sharing.write_out(output or Path("-"), export.text, "# rulebridge character")
     if output and output != Path("-"):

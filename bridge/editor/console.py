@@ -77,7 +77,7 @@ class CommandCompleter(Completer):
         wanted = key_of(partial.strip('"'))
         choices = dict(self._choices([each[0] for each in words]))
         starting = [each for each in choices if key_of(each.strip('"')).startswith(wanted)]
-        within = [each for each in choices if f"_{wanted}" in key_of(each.strip('"'))]
+        within = [each for each in choices if f"_{wanted}" in key_of(re.sub('[".]', " ", each))]
         for each in starting or within:
             yield Completion(each, -len(partial), display_meta=choices[each])
 

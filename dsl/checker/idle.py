@@ -12,6 +12,7 @@ from rulebridge.dsl.syntax.printer import show
 from rulebridge.dsl.syntax.source import Span
 
 _BULLET = re.compile(r"[-−–—]\s+[-+−–]")
+_LIMIT = re.compile(r'\b(once|twice) (?:an?|each|every) (\w+)(?![^"“”]*["”])', re.IGNORECASE)
 _RECHECK = "Look at each comparison, and at and and or."
 
 
@@ -41,7 +42,10 @@ def _line(line: s.Statement) -> Iterator[RuleError]:
         yield _never("This limit allows no use at all.", line.limit.count.span, "Allow at least one.")
     if isinstance(line, s.Effect) and _BULLET.match(line.span.text):
         hint = "If the dash is a bullet, remove it. For a penalty, write one sign."
-        yield RuleError("two_signs", "This starts with a minus and then another sign.", line.span, hint, warning=True)
+        yield RuleError("likely_slip", "This starts with a minus and then another sign.", line.span, hint, warning=True)
+    if isinstance(line, s.RoutineLine | s.FeatureLine) and (limit := _LIMIT.search(line.span.text)):
+        hint = f"For a limit, write {limit[1]} per {limit[2]}. For a name, put it in quotes."
+        yield RuleError("likely_slip", f"{limit[0]} is read as part of the name.", line.span, hint, warning=True)
     for one, following in zip(line.body, line.body[1:], strict=False):
         if isinstance(one, s.Stop | s.Return | s.Outcome) and not one.when and not isinstance(following, s.Note):
             hint = "Give the line above a when, or move this one before it."

@@ -18,7 +18,7 @@ _NAMES = {
     **{"dc": "the number to beat", "tries": "the totals of the tries", "giver": "the giver", "cause": "the cause"},
     **{"advantages": "the stacks of Advantage", "disadvantages": "the stacks of Disadvantage", "gm": "the GM"},
     **{"stacks": "the number of stacks", "rank": "the rank", "this_action": "this action", "round": "the round"},
-    **{"acting": "the one whose turn it is", "turn_order": "the turn order", "others": "the others"},
+    **{"acting": "the one now acting", "turn_order": "the turn order", "others": "the others"},
     **{"allies": "{your} allies", "enemies": "{your} enemies", "side": "{your} side"},
 }
 _PLURALS = ("me", "you", "self", "them", "targets", "allies", "enemies", "others", "natural", "tries")
@@ -57,7 +57,7 @@ _CALLS = {
     ("distance", 2): "the distance from {0} to {1}",
 }
 _LIST_CALLS = {"min": "the lowest of {}", "max": "the highest of {}", "joined": "{} together"}
-_ASKING_CALLS = {"exists": ("{} is known", "{} is not known"), "allowed": ("{} is allowed", "{} is forbidden")}
+_ASKING_CALLS = {"exists": ("known", "not known"), "allowed": ("allowed", "forbidden")}
 _CONDITIONS = (f.Compare, f.Logic, f.Not, f.Has, f.Same)
 
 
@@ -93,8 +93,10 @@ class Voice:
                 return self._call(node)
             case f.Labelled(operand, label):
                 return f"{self._term(operand)} ({label})"
+            case f.Within(f.Where(items, condition)):
+                return f"{self.thing(items)} {self._near(node)} for which {self.clause(condition)}"
             case f.Within(crowd):
-                return f"{self.thing(crowd)} {self._near(node)}"
+                return f"{self._item(crowd)} {self._near(node)}"
             case f.Where(items, condition):
                 return f"{self.thing(items)} for which {self.clause(condition)}"
             case f.Belonging(owner, thing):
@@ -115,7 +117,7 @@ class Voice:
         return f"({text})" if text.startswith("the ") else text
 
     def whom(self, node: Expr) -> str:
-        return self.yourself if _is_me(node) else self.thing(node)
+        return self.yourself if _is_me(node) else self._item(node)
 
     def possessive(self, owner: Expr) -> str:
         text = self.thing(owner)
@@ -145,7 +147,7 @@ class Voice:
             case f.Within(crowd):
                 return f"{self._subject(crowd, 'is', 'are')} {'' if holds else 'not '}{self._near(node)}"
             case f.Call(function, [argument]) if function.key in _ASKING_CALLS and _is_built_in(function):
-                return _ASKING_CALLS[function.key][not holds].format(self._item(argument))
+                return f"{self._subject(argument, 'is', 'are')} {_ASKING_CALLS[function.key][not holds]}"
             case f.Name() if node.key in _FACTS and _is_built_in(node):
                 return _FACTS[node.key][not holds].format(roll="the roll", who=f"{self.you} are")
             case f.Belonging(owner, f.Name() as fact) if fact.key in _FACTS and _is_built_in(fact):
@@ -186,13 +188,15 @@ class Voice:
         if isinstance(name.meaning, m.Feature) and name.meaning.kind.key == "sort":
             return "an NPC" if name.key == "npc" else "a character"
         if isinstance(name.meaning, m.Kinds):
-            return f"{self.your} {spoken(name.text)}"
+            kinds = {each.words[-1] for each in name.meaning.kinds}
+            noun = f" {kinds.pop()}" if len(kinds) == 1 and not name.key.endswith(tuple(kinds)) else ""
+            return f"{self.your} {spoken(name.text)}{noun}"
         return spoken(name.text)
 
     def _call(self, node: f.Call) -> str:
         function, arguments = node.function, node.arguments
         if not _is_built_in(function):
-            return f"{spoken(function.text)}({', '.join(map(self._item, arguments))})"
+            return spoken(function.text) + (f"({', '.join(map(self._item, arguments))})" if arguments else "")
         if function.key == "shown" and arguments:
             return self._term(arguments[0])
         if function.key in _ASKING_CALLS and len(arguments) == 1:

@@ -34,10 +34,10 @@ class Aiming:
         """The rolls and values of an effect."""
         return _joined(list(map(self._number, selector.picks)), list(map(self._number, selector.excepted)), "and")
 
-    def plain(self, selector: s.Selector) -> str:
+    def plain(self, selector: s.Selector, joint: str) -> str:
         parts = selector.picks, selector.excepted
         picks, excepted = ([said(each.words) + _using(each) for each in part] for part in parts)
-        return _joined(picks, excepted, "and")
+        return _joined(picks, excepted, joint)
 
     def moments(self, moment: str, selector: s.Selector) -> str:
         picks = [self._moment(moment, each) for each in selector.picks]

@@ -37,6 +37,7 @@ _OPERATIONS = {
     "forget distances of": "forget every distance to {}",
 }
 _STOPS = {"stop": "stop here", "cancel": "cancel what was about to happen", "end turn": "end the turn afterwards"}
+_GIVER = {"my": "the giver's"}
 _CHANGES = {"give": "give {} to {}", "drain": "take {} from {}"}
 _VALUES = {
     **{"stat": "entered on the sheet", "toggle": "on or off, as the table judges", "memory": "remembered for later"},
@@ -65,7 +66,9 @@ class Teller:
         tellers = (self._heading, self._declaration, self._trait, self._rule, self._step, self._flow, self._test)
         text = next(filter(None, (tell(line) for tell in tellers)), "")
         parts = [text] if text else []
-        if line.when:
+        if line.when and (isinstance(line, s.Require | s.Warn) or " if " in text):
+            parts.insert(0, f"if {self.voice.clause(line.when)}")
+        elif line.when:
             parts.append(f"{'if' if text else 'when'} {self.voice.clause(line.when)}")
         if line.limit:
             count = self.voice.amount(line.limit.count)
@@ -174,7 +177,7 @@ class Teller:
             case s.OneForEach(name):
                 return f"can be held once for each different {spoken(name.text)}"
             case s.Lasts(duration):
-                return f"lasts {self._duration(duration)}"
+                return f"lasts {self._duration(duration, _GIVER)}"
             case s.Given(name, choices, default):
                 among = f", {self._choices(choices)}" if choices else ", as a number" if line.numeric else ""
                 return f"choose the {spoken(name.text)}{among}" + (
@@ -190,10 +193,12 @@ class Teller:
             case s.Effect():
                 return self._effect(line)
             case s.Forbid(word, selector):
-                return _FORBIDS[word].format(you=voice.you, what=aiming.plain(selector))
+                return _FORBIDS[word].format(
+                    you=voice.you, what=aiming.plain(selector, "or" if "forbid" in word else "and")
+                )
             case s.CostChange(waives, amount, currency, selector):
                 price = f"{voice.amount(amount)} {'less' if waives else 'more'}" if amount else "no"
-                return f"{voice.you} pay {price} {spoken(currency.text)} for {aiming.plain(selector)}"
+                return f"{voice.you} pay {price} {spoken(currency.text)} for {aiming.plain(selector, 'or')}"
             case s.Handler(moment, selector):
                 return aiming.moments(moment, selector)
             case s.Option(name, moment, selector):
@@ -250,7 +255,8 @@ class Teller:
                 return f"refill {all_of(names)}"
             case s.Apply(count, feature, whom, bindings, duration):
                 what = self._stacks(count, feature) + self._bindings(bindings)
-                lasting = f" {self._duration(duration)}" if duration else ""
+                whose = {"my": voice.your, "your": "their" if whom else voice.your}
+                lasting = f" {self._duration(duration, whose)}" if duration else ""
                 return (f"give {what} to {voice.whom(whom)}" if whom else f"gain {what}") + lasting
             case s.Remove(count, feature, whom):
                 what = self._stacks(count, feature)
@@ -344,7 +350,8 @@ class Teller:
         return f"{amount} {'stack' if amount == '1' else 'stacks'} of {name}" if amount else name
 
     def _bindings(self, bindings: s.Bindings | None) -> str:
-        pairs = [f"{spoken(name.text)}: {self.voice.thing(value)}" for name, value in bindings or []]
+        named = [(spoken(name.text), self.voice.thing(value)) for name, value in bindings or []]
+        pairs = [f"the same {name}" if name == value else f"{name}: {value}" for name, value in named]
         return f" ({'; '.join(pairs)})" if pairs else ""
 
     def _choices(self, choices: s.Choices) -> str:
@@ -354,8 +361,8 @@ class Teller:
             return f"one of {self.voice.things(choices.items.items, 'or')}"
         return f"from {self.voice.thing(choices.items)}"
 
-    def _duration(self, duration: s.Duration) -> str:
-        words = said(duration.words)
+    def _duration(self, duration: s.Duration, whose: dict[str, str]) -> str:
+        words = " ".join(whose.get(each.key, spoken(each.text)) for each in duration.words)
         return (
             f"for {self.voice.amount(duration.count)} {words}"
             if duration.count

@@ -8,6 +8,7 @@ from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.headings import file_stem
 from rulebridge.bridge.table import exporting, previews
 from rulebridge.bridge.table.hosting import HostedTable
+from rulebridge.bridge.table.importers import read_character
 from rulebridge.bridge.table.requests import require_control, require_gm
 from rulebridge.bridge.table.scratch import state_of
 from rulebridge.bridge.table.shelf import Plan, Shelf
@@ -15,6 +16,7 @@ from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, unknown
 from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Source, clean
 
 Args = Mapping[str, Any]
 Later = Callable[[], dict[str, Any]]
@@ -135,7 +137,18 @@ def export_character(table: Table, args: Args, player: str | None) -> dict[str, 
     return {"filename": f"{file_stem(entity.name)}.txt", "text": export.text, "left_out": export.left_out}
 
 
+def import_character(table: Table, args: Args, player: str | None) -> dict[str, Any]:
+    """Rehearsed and played in one go on the table's thread, so that nothing can come between the two."""
+    require_gm(player, "import a character")
+    source = Source("The file", clean(_text(args, "text") or ""))
+    found = read_character(source, table.rules, state_of(table), _text(args, "name"))
+    for text in found.commands:
+        if error := table.play(text).get("error"):
+            raise RuleError(error["code"], f"{text}: {error['message']}", hint="The commands before it are done.")
+    return {"name": found.names[0], "warnings": [*found.warnings, *found.not_understood]}
+
+
 QUERIES = {
     each.__name__: each
-    for each in (packs, preview_pack, add_pack, remove_pack, download_pack, handout, export_character)
+    for each in (packs, preview_pack, add_pack, remove_pack, download_pack, handout, export_character, import_character)
 }
