@@ -4,7 +4,8 @@
  * @returns {{socket: string, health: string, page: string, token: string} | null} Null if it is no address.
  */
 export function readLink(text) {
-  const typed = text.trim().replace(/^["'<“]+|["'>”]+$/g, "");
+  // The words in front of it are often copied too.
+  const typed = (/(http|ws)s?:\/\/\S+/i.exec(text)?.[0] ?? text).trim().replace(/^["'<“]+|["'>”]+$/g, "");
   let url;
   try {
     url = new URL(typed.includes("://") ? typed : `http://${typed}`);
