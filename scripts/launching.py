@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,7 +45,7 @@ async def started(arguments: list[str]) -> AsyncIterator[asyncio.subprocess.Proc
     try:
         yield process
     finally:
-        with suppress(ProcessLookupError):
+        if process.returncode is None:
             process.kill()
         await process.communicate()
 

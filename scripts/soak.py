@@ -110,6 +110,7 @@ async def life(arguments: list[str], players: list[Player], seconds: float | Non
         else:
             asyncio.get_running_loop().call_later(seconds, server.process.kill)
             await asyncio.gather(*(each.play(socket) for each, socket in zip(players, sockets, strict=True)))
+            await server.process.wait()
         for socket in sockets:
             socket.transport.abort()
 

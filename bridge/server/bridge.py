@@ -187,8 +187,7 @@ class Bridge:
             client.send(self._broken_rules)
         # A dismissed client is still read, or its answer to the goodbye would wait behind its other frames.
         async for data in client.socket:
-            if not client.dismissed:
-                await conversation.receive(data)
+            await conversation.receive(data)
 
 
 async def _hello(socket: Socket) -> protocol.Hello:

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar
 
-from rulebridge.bridge.server import protocol, roster
+from rulebridge.bridge.server import limits, protocol, roster
 from rulebridge.bridge.server.clients import Client, Frame, encode, merged
 from rulebridge.bridge.server.events import Cause, Events
 from rulebridge.bridge.server.pacing import SlowWork, too_fast
@@ -18,8 +18,8 @@ from rulebridge.bridge.table.journal import Entry
 from rulebridge.bridge.table.requests import Request, require_gm
 from rulebridge.bridge.table.table import Reply, Table
 from rulebridge.bridge.table.views import view
-from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.limits import COMMAND_LENGTH
 from rulebridge.dsl.syntax.names import key_of
 
 T = TypeVar("T")
@@ -38,21 +38,33 @@ class Conversation:
 
     async def catch_up(self, since: int) -> None:
         async def read(seq: int, most: int) -> list[Entry]:
-            return await self._at_table(lambda: list(self.table.journal.since(seq, most)))
+            async with self._turn:
+                return await self._at_table(lambda: list(self.table.journal.since(seq, most)))
 
         await self.events.catch_up(self.client, since, read)
 
     async def receive(self, data: str | bytes) -> None:
+        async with self._turn:
+            if not self.client.dismissed:
+                await self._receive(data, 1 + len(data) // limits.COUNTED_BYTES)
+                if self.client.player is not None and len(data) > limits.COUNTED_BYTES:
+                    await asyncio.sleep(len(data) / limits.PLAYER_BYTES_A_SECOND)
+
+    async def _receive(self, data: str | bytes, weight: int) -> None:
+        # A player's own token pays before the frame is parsed, whatever it holds.
+        if not self._affords(self.client.player, weight):
+            await self._refuse(protocol.envelope(data), too_fast(), weight)
+            return
         try:
             frame = protocol.read(data)
             if isinstance(frame, protocol.Hello):
                 raise RuleError("bad_frame", "This connection has said hello already.")
         except RuleError as error:
-            await self._refuse(protocol.envelope(data), error)
+            await self._refuse(protocol.envelope(data), error, weight)
             return
-        player = self._player(frame)
-        if player is not None and not self.roster.sender(player).allowance.take():
-            await self._refuse(frame, too_fast())
+        if self.client.player is None and not self._affords(frame.player, weight):
+            # A relay is not to blame for a player who floods the VTT's chat.
+            await self._refuse(frame, too_fast(), 0)
         elif isinstance(frame, protocol.Command):
             await self._guarded(frame, partial(self._command, frame))
         else:
@@ -99,9 +111,11 @@ class Conversation:
         await asyncio.sleep(0)
 
     async def _at_table(self, work: Callable[[], T], first: Callable[[T], None] | None = None) -> T:
-        async with self._turn:
-            self._check_token()
-            return await self.worker.run(work, first)
+        self._check_token()
+        return await self.worker.run(work, first)
+
+    def _affords(self, player: str | None, weight: int) -> bool:
+        return player is None or self.roster.sender(player).allowance.take(weight)
 
     def _answer(self, text: str) -> None:
         # Its token may have been revoked while the table worked.
@@ -124,17 +138,15 @@ class Conversation:
             self.client.send(self._failure(frame, as_error(fault)))
             await asyncio.sleep(0)
 
-    async def _refuse(self, frame: Asked | None, error: RuleError) -> None:
-        # A relay is not to blame for a player who floods the VTT's chat.
-        is_relayed = self.client.player is None and error.code == "rate_limited"
-        if not is_relayed and not self.client.refusals.take():
+    async def _refuse(self, frame: Asked | None, error: RuleError, weight: int) -> None:
+        if not self.client.refusals.take(weight):
             self.client.dismiss(too_fast())
         self.client.send(self._failure(frame, error) if frame else {"type": "error", "error": error.to_json()})
         # Frames that have already arrived are read without a pause, which would starve everyone else.
         await asyncio.sleep(0)
 
     def _failure(self, frame: Asked, error: RuleError) -> Frame:
-        request = Request(getattr(frame, "text", "")[: limits.COMMAND_LENGTH], self._player(frame))
+        request = Request(getattr(frame, "text", "")[:COMMAND_LENGTH], self._player(frame))
         seen = view(records.of_error(request, error), request.player)
         if frame.type == "command":
             return {"type": "result", "id": frame.id, **seen}

@@ -16,12 +16,22 @@ PLAYER_CONNECTIONS = 20
 STRANGERS = 300
 STRANGER_BYTES = 2**19
 
-# Commands and queries of one player: so many at once, then so many a second.
+# Commands and queries of one player: so many at once, then so many a second. A large frame counts as several.
+COUNTED_BYTES = 2**12
+HELLO_WEIGHT = 10
 PLAYER_BURST = 1_000
 PLAYER_RATE = 100
+# A player's token is read no faster than this, since even a refusal has to parse the frame for its id.
+PLAYER_BYTES_A_SECOND = 2**21
 # Frames of one connection that were malformed or too fast, likewise.
 REFUSED_BURST = 1_000
 REFUSED_RATE = 10
+# Pings and frames too short to say anything, of which one read can bring 40,000. Fewer are allowed before the hello.
+SCRAP_BYTES = 32
+SCRAP_BURST = 2_000
+STRANGER_SCRAP_BURST = 100
+SCRAP_RATE = 20
+PING_WEIGHT = 10
 
 # Slow work, such as odds: running in all, running for one sender, and waiting for one sender.
 SLOW_RUNNING = 4

@@ -22,12 +22,12 @@ class Allowance:
         self.burst, self.rate, self.clock = burst, rate, clock
         self.left, self.counted = float(burst), clock()
 
-    def take(self) -> bool:
+    def take(self, amount: int = 1) -> bool:
         now = self.clock()
         self.left, self.counted = min(self.burst, self.left + (now - self.counted) * self.rate), now
-        if self.left < 1:
+        if self.left < amount:
             return False
-        self.left -= 1
+        self.left -= amount
         return True
 
 
@@ -36,7 +36,7 @@ class Sender:
     """The GM or one player, however many connections they use."""
 
     allowance: Allowance = field(default_factory=lambda: Allowance(limits.PLAYER_BURST, limits.PLAYER_RATE))
-    # One piece of work in the table's queue at a time, so that others wait for at most one.
+    # One frame is read and run at a time, so that others wait for at most one.
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     slow_turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(limits.SLOW_RUNNING_EACH))
     slow_waiting: int = 0

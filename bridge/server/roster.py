@@ -41,7 +41,7 @@ class Roster:
         if hello.protocol != protocol.VERSION:
             hint = "Update whichever is older, the client or rulebridge."
             raise RuleError("bad_protocol", f"This bridge speaks protocol {protocol.VERSION}.", hint=hint)
-        if player is not None and not self.sender(player).allowance.take():
+        if player is not None and not self.sender(player).allowance.take(limits.HELLO_WEIGHT):
             raise too_fast()
         if not self._has_room(player):
             raise RuleError("too_many_connections", "Too many connections are open.", hint="Close some tabs.")

@@ -4,8 +4,13 @@ import asyncio
 from typing import Any
 
 from websockets.asyncio.server import ServerConnection, broadcast
+from websockets.frames import CTRL_OPCODES, Frame
+from websockets.protocol import Event
 
 from rulebridge.bridge.server import limits
+from rulebridge.bridge.server.pacing import Allowance
+
+_SLICE = 2**11
 
 
 class Socket(ServerConnection):
@@ -14,6 +19,8 @@ class Socket(ServerConnection):
     def __init__(self, strangers: dict["Socket", int], *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._strangers = strangers
+        self._scraps = Allowance(limits.STRANGER_SCRAP_BURST, limits.SCRAP_RATE)
+        self._aborted = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -29,18 +36,27 @@ class Socket(ServerConnection):
     def data_received(self, data: bytes) -> None:
         if self in self._strangers:
             self._strangers[self] += len(data)
-        # Pings are answered below us, so they too can fill the buffer of a client that does not read.
-        if self._strangers.get(self, 0) > limits.STRANGER_BYTES or self._is_behind():
+        if self._strangers.get(self, 0) > limits.STRANGER_BYTES:
             self.abort()
-        else:
-            super().data_received(data)
+        # In slices, so that a flood is noticed before all of it has been parsed.
+        for start in range(0, len(data), _SLICE):
+            if not self._aborted:
+                super().data_received(data[start : start + _SLICE])
+
+    def process_event(self, event: Event) -> None:
+        if isinstance(event, Frame):
+            weight = limits.PING_WEIGHT if event.opcode in CTRL_OPCODES else int(len(event.data) < limits.SCRAP_BYTES)
+            if weight and not self._scraps.take(weight):
+                self.abort()
+        super().process_event(event)
 
     def admit(self) -> None:
         self._strangers.pop(self, None)
+        self._scraps = Allowance(limits.SCRAP_BURST, limits.SCRAP_RATE)
 
     def post(self, *texts: str) -> None:
         """Never waits: `send` and `close` hang on a stalled client. One that is too far behind is cut off."""
-        if self._is_behind():
+        if self.transport.get_write_buffer_size() > limits.UNSENT_BYTES:
             self.abort()
         elif not self.transport.is_closing():
             for text in texts:
@@ -55,7 +71,6 @@ class Socket(ServerConnection):
 
     def abort(self) -> None:
         self._strangers.pop(self, None)
-        self.transport.abort()
-
-    def _is_behind(self) -> bool:
-        return self.transport.get_write_buffer_size() > limits.UNSENT_BYTES
+        if not self._aborted:
+            self._aborted = True
+            self.transport.abort()

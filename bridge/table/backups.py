@@ -10,6 +10,8 @@ from rulebridge.bridge.table import journal, storage
 from rulebridge.bridge.table.folder import Folder, unwritable
 from rulebridge.dsl.errors import RuleError
 
+_LIVE = ("journal.db", "journal.db-wal", "journal.db-shm", "journal.lock", "tokens.lock")
+
 
 def back_up(folder: Folder, destination: Path) -> int:
     """Gives the number of entries copied. The destination appears whole or not at all."""
@@ -37,8 +39,7 @@ def _copy_files(folder: Folder, source: Path, target: Path) -> None:
     """Follows links, so that the copy stands alone, and is writable even if the table is not."""
     target.mkdir()
     for path in source.iterdir():
-        is_live = path.name.startswith(folder.journal_file.name) or path.suffix in (".lock", ".draft")
-        if source == folder.path and is_live:
+        if (source == folder.path and path.name in _LIVE) or path.match(".*.draft"):
             continue
         if path.is_dir():
             if not source.resolve().is_relative_to(path.resolve()):

@@ -64,7 +64,8 @@ class HostedTable(Table):
 def existing_folder(path: Path) -> Folder:
     """For commands that must not make a table out of a mistyped name."""
     if not (path / "table.json").is_file():
-        raise RuleError("no_table", f"There is no table in {path}.", hint="Name the folder that you give to serve.")
+        hint = "Name the folder that you give to serve. --help shows how."
+        raise RuleError("no_table", f"There is no table in {path.absolute()}.", hint=hint)
     return Folder(path)
 
 

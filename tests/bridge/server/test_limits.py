@@ -152,10 +152,23 @@ def test_a_client_that_stalls_in_its_replay_is_cut_off(bridge, monkeypatch):
         until(lambda: "stalled" not in names(bridge))
 
 
-def test_unread_pongs_count_as_unsent(bridge):
-    with stalled(bridge) as send, pytest.raises(ConnectionError):
-        for _ in range(300_000):
-            send("send_ping", b"x" * 125)
+@pytest.mark.parametrize("kind", ["send_ping", "send_pong", "send_text"])
+def test_a_flood_of_scraps_ends_the_connection(bridge, kind, monkeypatch):
+    monkeypatch.setattr(limits, "REFUSED_BURST", 10**9)
+    with stalled(bridge) as send:
+        with suppress(ConnectionError):
+            for _ in range(2 * limits.SCRAP_BURST):
+                send(kind, b"")
+        until(lambda: "stalled" not in names(bridge))
+
+
+def test_large_frames_count_as_many(bridge, monkeypatch):
+    monkeypatch.setattr(limits, "PLAYER_RATE", 0)
+    monkeypatch.setattr(limits, "PLAYER_BYTES_A_SECOND", 10**9)
+    with bridge.connect(bridge.issue("Kim")) as kim:
+        answers = [kim.query("snapshot", padding=" " * 10**6) for _ in range(5)]
+        assert [each["ok"] or each["error"]["code"] for each in answers] == [True] * 4 + ["rate_limited"]
+        assert kim.command("roll 1d6")["ok"]
 
 
 def test_the_bridge_stops_although_a_client_is_stalled(local, monkeypatch):
@@ -201,6 +214,8 @@ def test_the_manual_has_the_limits():
         f"{limits.STRANGERS}, each for {limits.HELLO_SECONDS} s and {limits.STRANGER_BYTES // 2**10} KiB",
         f"{limits.PLAYER_BURST:,} at once, then {limits.PLAYER_RATE} a second",
         f"{limits.REFUSED_BURST:,} at once, then {limits.REFUSED_RATE} a second",
+        f"{limits.SCRAP_BYTES} bytes | {limits.SCRAP_BURST:,} at once ({limits.STRANGER_SCRAP_BURST} before the hello)",
+        f"each {limits.COUNTED_BYTES // 2**10} KiB",
         f"{limits.SLOW_RUNNING} running; for one sender {limits.SLOW_RUNNING_EACH} running "
         f"and {limits.SLOW_WAITING_EACH} in all",
     ):
