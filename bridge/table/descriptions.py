@@ -1,6 +1,7 @@
 """Values, features, rolls and actions as a page draws them. `player` is the reader, and None is the GM."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,16 +14,21 @@ from rulebridge.dsl.explain.readback import read_line
 from rulebridge.dsl.runtime import details, rolling, routines, values
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
 from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Run
-from rulebridge.dsl.runtime.things import Number, Secret, distinguishing, label, to_json
+from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, distinguishing, label, to_json
 from rulebridge.dsl.runtime.world import Holding
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of, quoted, spoken, written
+from rulebridge.dsl.syntax.source import Span
 
 Json = dict[str, Any]
 MOST_CHOICES = 200
+# Numbers and dice, which quotes would turn into words.
+_BARE = re.compile(r"-?[0-9]+([./][0-9]+)?|[0-9]*d[0-9]+[-+*/!0-9a-z]*", re.IGNORECASE)
 # Refusals that hold whatever the target.
-_OBSTACLES = ("used_up", "cannot_pay", "forbidden")
+_OBSTACLES = ("used_up", "cannot_pay", "forbidden", "no_choice", "unset")
+# The page shows these in other ways.
+_NOT_READ = (s.Note, s.Flag, s.Given, s.OneForEach, s.Stacks, s.Require, s.Warn)
 _readings: WeakKeyDictionary[m.Feature, list[str]] = WeakKeyDictionary()
 
 
@@ -72,6 +78,10 @@ def field_json(frame: Frame, value: m.Value, player: str | None) -> Json | None:
     }
     if value.cap and (cap := values.variant_of(me, value.cap)):
         found |= {"max": _amount(frame, value.cap), "needed": _is_needed(cap), "max_entered": cap.sort == "stat"}
+        value, variant = value.cap, cap
+    if variant.sort == "stat":
+        # What is typed, before any rule adds to it.
+        found["base"] = _amount(frame, value, values.base)
     return None if player is not None and frame.run.secrets else found
 
 
@@ -79,9 +89,9 @@ def _is_needed(variant: m.Variant) -> bool:
     return variant.sort == "stat" and not (variant.formula or "optional" in variant.flags)
 
 
-def _amount(frame: Frame, value: m.Value) -> Any:
+def _amount(frame: Frame, value: m.Value, read: Callable[[Frame, m.Value, Span], Any] = values.read) -> Any:
     try:
-        return to_json(values.read(frame, value, value.span))
+        return to_json(read(frame, value, value.span))
     except RuleError:
         # The sheet's warnings say why.
         return None
@@ -105,13 +115,14 @@ def feature_json(rules: m.Rules, feature: m.Feature, player: str | None) -> Json
         "unofficial": "unofficial" in feature.flags,
         "placeholder": "placeholder" in feature.flags,
         "stackable": feature.most is not None,
+        "one_for_each": feature.one_for_each,
         "chooses": bool(feature.givens),
     }
 
 
 def _says(rules: m.Rules, feature: m.Feature) -> list[str]:
     if feature not in _readings:
-        lines = (line for _, owner in feature.lines for line in owner.body if not isinstance(line, s.Note | s.Flag))
+        lines = (line for _, owner in feature.lines for line in owner.body if not isinstance(line, _NOT_READ))
         _readings[feature] = [text for line in lines for text in read_line(rules, line).lines()]
     return _readings[feature]
 
@@ -136,25 +147,37 @@ def typed(thing: Any) -> str:
     """A value from `to_json`, as a command spells it."""
     if isinstance(thing, bool):
         return label(thing)
-    return str(thing) if str(thing).lstrip("-").replace("/", "", 1).isdecimal() else quoted(str(thing))
+    return str(thing) if _BARE.fullmatch(str(thing)) else quoted(str(thing))
 
 
 def roll_json(frame: Frame, name: str, rule: m.RollRule, player: str | None) -> Json:
     """`formula` has this character's numbers filled in, and every effect that is in force."""
     found: Json = {"name": name, "ref": " ".join(written(each.text) for each in rule.line.words), "kind": rule.kind}
+    found |= {"formula": None, "advantage": 0, "why": None, "details": []}
     frame = afresh(frame)
     frame.run.probing = True
     try:
         roll = rolling.begin(frame, rule)
         rolling.plan(roll)
+        if details := _unknown_facts(roll):
+            return found | {"details": details}
         formula = _outline(roll)
     except RuleError as error:
-        return found | {"formula": None, "advantage": 0, "why": reason(error, player)}
+        return found | {"why": reason(error, player)}
     except Probed:
-        return found | {"formula": None, "advantage": 0, "why": None}
-    if player is not None and frame.run.secrets:
-        return found | {"formula": None, "advantage": 0, "why": None}
-    return found | {"formula": formula, "advantage": roll.advantage, "why": None}
+        return found
+    if player is not None and (frame.run.secrets or any(isinstance(each, Part) and each.secret for each in roll.terms)):
+        return found
+    return found | {"formula": formula, "advantage": roll.advantage}
+
+
+def _unknown_facts(roll: Roll) -> list[Json]:
+    """What only its roller can say, such as the size of a pool."""
+    meanings = dict.fromkeys(
+        each.meaning for each in roll.formula.walk() if isinstance(each, f.Name) and isinstance(each.meaning, m.Value)
+    )
+    facts = (each for each in meanings if each.sort == "fact" and not each.variants[-1].formula)
+    return [{"name": each.name, "key": each.key, "default": None, "choices": None, "needed": True} for each in facts]
 
 
 def _outline(roll: Roll) -> str:
@@ -165,8 +188,10 @@ def _outline(roll: Roll) -> str:
             fixed += term.value
         elif term.formula.has_dice:
             dice.append(_filled_in(term, term.formula))
+        elif isinstance(amount := term.formula.evaluate(term.frame), TypedDice):
+            dice.append(amount.name)
         else:
-            fixed += values.number(term.frame, term.formula)
+            fixed += values.as_number(term.frame, amount, term.formula.span)
     pieces = [*dice, *([label(fixed)] if fixed or not dice else [])]
     text = " + ".join(pieces).replace("+ -", "− ")
     for scale in roll.scales:
@@ -187,7 +212,7 @@ def _filled_in(term: Term, node: f.Expr) -> str:
             return _filled_in(term, node.then if node.condition.evaluate(term.frame) else node.otherwise)
     text, at = "", node.span.start
     for inner in sorted(node.children(), key=lambda each: each.span.start) if node.has_dice else ():
-        if at <= inner.span.start and inner.span.end <= node.span.end:
+        if not isinstance(inner, f.Number) and at <= inner.span.start and inner.span.end <= node.span.end:
             text += node.span.source.text[at : inner.span.start] + _filled_in(term, inner)
             at = inner.span.end
     return " ".join((text + node.span.source.text[at : node.span.end]).split())
@@ -218,9 +243,9 @@ def _action_json(frame: Frame, routine: m.Routine, variant: m.Variant, player: s
         "cost": spoken(", ".join(costs)),
         "notes": variant.notes,
         "details": [_detail_json(frame, key, given, player) for key, given in variant.givens.items()],
-        "aimed": macros._aims(frame.me, line, {routine}),
+        "aimed": macros.aims(frame.me, line, {routine}),
         "builds": any(_sets_a_stat(each) for each in line.walk()),
-        "why": _obstacle(afresh(frame), routine, player) if frame.me.id else None,
+        "why": _obstacle(frame, routine, variant, player) if frame.me.id else None,
     }
 
 
@@ -243,11 +268,25 @@ def _detail_json(frame: Frame, key: str, given: s.Given, player: str | None) -> 
     }
 
 
-def _obstacle(frame: Frame, routine: m.Routine, player: str | None) -> str | None:
+def _obstacle(frame: Frame, routine: m.Routine, variant: m.Variant, player: str | None) -> str | None:
+    """Where its first detail is a choice, such as a manner of attack, one that works is enough."""
+    ways: list[dict[str, Any]] = []
+    for key, given in list(variant.givens.items())[:1]:
+        with suppress(RuleError):
+            ways = [{key: each} for each in details.choices_of(frame, given.choices)] if given.choices else []
+    reasons = []
+    for way in ways if 0 < len(ways) <= MOST_CHOICES else [{}]:
+        if (why := _refusal(afresh(frame), routine, way, player)) is None:
+            return None
+        reasons.append(why)
+    return reasons[0]
+
+
+def _refusal(frame: Frame, routine: m.Routine, given: dict[str, Any], player: str | None) -> str | None:
     world = frame.run.world
     mark, frame.run.probing = len(world.log), True
     try:
-        routines.invoke(frame, routine, {})
+        routines.invoke(frame, routine, given)
     except RuleError as error:
         return reason(error, player) if error.code in _OBSTACLES else None
     except (Probed, Cancelled):

@@ -28,7 +28,7 @@ export const state = {
   notice: null,
   /** @type {{title: string, draw: () => Drawing} | null} */
   dialog: null,
-  /** @type {number | null} The entry that this page's last command made. */
+  /** @type {number | null} The entry of this page's last roll, action or answer, which a phone keeps in sight. */
   latest: null,
 };
 
@@ -102,7 +102,6 @@ export async function run(text, { visibility, repeatable } = {}) {
   const result = await attempt(client.command(text, { visibility }));
   if (result?.error) complain(result.error);
   if (!result?.ok) return null;
-  if (result.rolls?.length) state.latest = result.seq ?? null;
   if (result.seq) await refresh();
   return result;
 }
@@ -165,7 +164,7 @@ export function inTurn(work) {
  */
 export function go(tab, who) {
   if (who) keep("who", (state.who = who));
-  state.tab = tab;
+  Object.assign(state, { tab, latest: null });
   if (location.hash !== `#${tab}`) history.pushState(null, "", `#${tab}`);
   scrollTo(0, 0);
   void refresh();

@@ -12,6 +12,7 @@
  * @property {string[]} tags
  * @property {Thing} value
  * @property {Thing} [max] Only where it has a maximum.
+ * @property {Thing} [base] Of a stat or an entered maximum: what was typed, before any rule adds to it.
  * @property {Thing[] | null} choices
  * @property {boolean} [max_entered] Its maximum is typed in, as a stat is.
  * @property {boolean} entered Someone has set it, so it no longer follows its formula.
@@ -27,6 +28,7 @@
  * @property {string[]} notes
  * @property {Detail[]} details
  * @property {boolean} aimed
+ * @property {boolean} builds It changes a stat, so it belongs in the builder.
  * @property {string | null} why What stands in its way just now.
  *
  * @typedef {object} Feature
@@ -39,13 +41,13 @@
  * @property {boolean} unofficial
  * @property {boolean} placeholder
  * @property {boolean} stackable
+ * @property {string | null} one_for_each The choice by which it may be held more than once.
  * @property {boolean} chooses It has choices to make.
  *
  * @typedef {object} Held
  * @property {string} label Its name, with the choice that tells it from others of that name.
  * @property {string} which How a command names this one.
  * @property {boolean} status
- * @property {string | null} one_for_each The choice by which it may be held more than once.
  * @property {number} stacks
  * @property {boolean} active
  * @property {boolean} off The GM has switched the rule off.
@@ -54,7 +56,7 @@
  * @property {Record<string, Thing>} choices
  * @typedef {Feature & Held} Holding
  *
- * @typedef {{name: string, ref: string, kind: string, formula: string | null, advantage: number, why: string | null}} RollLine
+ * @typedef {{name: string, ref: string, kind: string, formula: string | null, advantage: number, why: string | null, details: Detail[]}} RollLine
  * @typedef {{name: string, key: string, options: string[], answer: string | null, offer: boolean}} Standing
  *
  * @typedef {object} Sheet

@@ -135,7 +135,7 @@ export function fieldControl(field, set) {
  */
 export function gauge({ value, max }, place) {
   const filled = Math.max(0, Math.min(1, toNumber(value) / toNumber(max))) || 0;
-  return h("span.gauge", { class: `tint-${place % 5}`, vars: { filled }, "aria-hidden": true });
+  return h("span.gauge", { class: `tint-${place % 7}`, vars: { filled }, "aria-hidden": true });
 }
 
 /** A readback, whose lines come indented. @param {string[]} lines */

@@ -6,6 +6,7 @@
 
 import { quoted } from "../common/commands.js";
 
+const DICE = /^\d*d\d+[-+*/!\da-z]*$/i;
 const NUMBER = /^-?\d+([./]\d+)?$/;
 
 /** @param {string} name */
@@ -56,6 +57,8 @@ export function word(thing) {
   if (typeof thing === "boolean") return thing ? "yes" : "no";
   const text = String(thing).trim();
   const number = text.replace(/^\+/, "").replace(/^[−–]/, "-");
+  const dice = text.replace(/\s*([-+*/])\s*/g, "$1");
+  if (DICE.test(dice)) return dice;
   return NUMBER.test(number) ? number : /^(yes|no)$/.test(text) ? text : quoted(text);
 }
 

@@ -16,7 +16,7 @@ from rulebridge.bridge.table.requests import require_control
 from rulebridge.bridge.table.scratch import Outcome, frame_of, scratch_table, state_of, try_out
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m
-from rulebridge.dsl.errors import RuleError, unknown
+from rulebridge.dsl.errors import unknown
 from rulebridge.dsl.runtime import details, features
 from rulebridge.dsl.runtime.things import to_json
 from rulebridge.dsl.runtime.world import Entity, Holding
@@ -167,10 +167,7 @@ def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Callab
 
 
 def _as_typed(wanted: Any) -> Any:
-    try:
-        number = to_number(wanted) if isinstance(wanted, str) else wanted
-    except RuleError:
-        number = None
+    number = to_number(wanted.strip()) if isinstance(wanted, str) else wanted
     return m.Symbol.of(wanted) if number is None else number
 
 

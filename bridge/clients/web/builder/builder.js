@@ -60,7 +60,7 @@ function progress({ fields, warnings }) {
   return h(
     "section.todo",
     { class: !warnings.length && "good", "aria-label": "What is left to do", "aria-live": "polite" },
-    warningList(warnings) || h("p", "This build follows the rules."),
+    warningList(warnings) || h("p", "The rules find nothing wrong with this build."),
     h(
       "div.chips",
       totals.map((each) => h("span.change", titled(each.name), " ", h("b", shown(each.value)))),
@@ -107,7 +107,8 @@ function numbers({ name: who, fields, actions }) {
  */
 function stat(who, field) {
   // What is entered for a resource is its maximum.
-  const own = "max" in field ? { ...field, key: `max_${field.key}`, value: field.max ?? null } : field;
+  const [key, total] = "max" in field ? [`max_${field.key}`, field.max] : [field.key, field.value];
+  const own = { ...field, key, value: "base" in field ? (field.base ?? null) : field.value };
   const control = fieldControl(own, (/** @type {Thing} */ value) =>
     run(setCommand(who, own.key, value), { repeatable: true }),
   );
@@ -118,5 +119,6 @@ function stat(who, field) {
     iconButton("minus", `Lower ${spoken(own.name)}`, () => step(who, own, -1)),
     control,
     iconButton("plus", `Raise ${spoken(own.name)}`, () => step(who, own, 1)),
+    total != null && total !== own.value && h("small", `${shown(total)} in all`),
   );
 }

@@ -59,6 +59,9 @@ function section(who, kind, held, offers, all) {
   const fresh = offers.filter((each) => !held.some((one) => one.ref === each.ref && !one.one_for_each));
   const open = fresh.filter((each) => !objection(each));
   const barred = fresh.filter((each) => objection(each) && !each.held);
+  // Some kinds are one blank form, filled in anew for each weapon or skill.
+  const blank =
+    open.length === 1 && open[0].one_for_each && kind.toLowerCase().includes(open[0].name.toLowerCase()) && open[0];
   const tools = (/** @type {Holding} */ each) =>
     heldTools(
       who,
@@ -69,7 +72,7 @@ function section(who, kind, held, offers, all) {
     members.length > 0 &&
     h(
       "details.more",
-      { key: title, open: Boolean(filter.text) },
+      { key: title, class: members === open && "inviting", open: Boolean(filter.text) },
       h("summary", `${title} (${members.length})`),
       h(
         "ul.offers",
@@ -80,13 +83,18 @@ function section(who, kind, held, offers, all) {
     "section.kind",
     { key: kind, "aria-label": titled(kind) },
     h("h3", titled(kind)),
-    held.length > 0 &&
-      h(
-        "ul.list",
-        held.map((each) => holdingRow(each, tools(each))),
-      ),
-    list("Available", open),
-    list("Not available", barred),
+    h(
+      "div.choosing",
+      held.length > 0 &&
+        h(
+          "ul.list",
+          held.map((each) => holdingRow(each, tools(each))),
+        ),
+      blank
+        ? h("button.quiet", { onclick: () => choose(who, blank, {}) }, `Add ${spoken(blank.name).toLowerCase()}…`)
+        : list("Available", open),
+      list("Not available", barred),
+    ),
   );
 }
 

@@ -172,7 +172,7 @@ function played() {
   return h(
     "div.entry",
     { role: "status", "aria-label": "Trial result" },
-    resultBody(result),
+    resultBody({ ...result, actor: null }),
     question &&
       questionCard(question, form, (options) => play([...commands, answerCommand(question.id, options)], seed)),
   );

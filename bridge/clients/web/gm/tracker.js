@@ -8,13 +8,11 @@
 import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { ask, closeDialog, finish, go, isGm, onRefresh, openDialog, run, state } from "../session.js";
-import { actionButton, openAction } from "../sheet/actions.js";
-import { openNumber, resourceBar } from "../sheet/numbers.js";
+import { actionButtons, openAction } from "../sheet/actions.js";
+import { openNumber, resourceBars } from "../sheet/numbers.js";
 import { addStatus, statusRow } from "../sheet/statuses.js";
 import { gauge, iconButton, input, labelled } from "../widgets.js";
 import { settings, shown, spoken, titled } from "../words.js";
-
-const MOST_BARS = 4;
 
 /** @type {string | null} */
 let dragged = null;
@@ -87,18 +85,18 @@ function row(entity) {
     ),
     h(
       "div.bars",
-      Object.entries(bars ?? {})
-        .slice(0, MOST_BARS)
-        .map(([key, bar], at) =>
+      Object.entries(bars ?? {}).map(
+        ([key, bar], at) =>
+          (bar.max != null || bar.value !== 0) &&
           h(
             "button.amount",
             { key, onclick: () => openNumber(name, key, entity.mine) },
             h("span.label", spoken(bar.name)),
             " ",
-            h("span.figure", h("b", shown(bar.value)), `/${shown(bar.max)}`),
+            h("span.figure", h("b", shown(bar.value)), bar.max != null && `/${shown(bar.max)}`),
             gauge(bar, at),
           ),
-        ),
+      ),
     ),
     isGm() &&
       h(
@@ -142,10 +140,7 @@ function controls({ name, npc, fields, features, actions }, form) {
     go("sheet", name);
   };
   return [
-    h(
-      "div.resources",
-      fields.filter((each) => each.sort === "resource").map((each, at) => resourceBar(name, each, at, true)),
-    ),
+    resourceBars(name, fields, true),
     h(
       "ul.list",
       features.filter((each) => each.status).map((each) => statusRow(name, each, true)),
@@ -155,16 +150,7 @@ function controls({ name, npc, fields, features, actions }, form) {
       aimed.map((each) => h("button", { onclick: () => openAction(each, null, name) }, titled(each.name), "…")),
       h("button", { onclick: () => addStatus(name) }, "Add a status…"),
     ),
-    npc &&
-      actions.length > 0 &&
-      h(
-        "div",
-        h("h3", "Actions"),
-        h(
-          "div.buttons",
-          actions.map((each) => actionButton(each, name)),
-        ),
-      ),
+    npc && actions.length > 0 && h("div", h("h3", "Actions"), actionButtons(actions, name)),
     npc
       ? h(
           "form.row",

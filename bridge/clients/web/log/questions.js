@@ -1,12 +1,12 @@
 /**
  * Open questions, as buttons.
  *
- * @import { Question } from "../../common/frames.js"
+ * @import { Question, Result } from "../../common/frames.js"
  */
 
 import { answerCommand } from "../../common/commands.js";
 import { h, redraw } from "../dom.js";
-import { client, isGm, onRefresh, run, state } from "../session.js";
+import { client, inTurn, isGm, onRefresh, run, state } from "../session.js";
 import { chip, input, labelled, menu, optionsOf } from "../widgets.js";
 import { faces, percent, settings, titled, toNumber } from "../words.js";
 
@@ -21,34 +21,48 @@ export function blankForm() {
   return { picked: [], dice: "", chances: {} };
 }
 
-/** @param {number} id */
-function formFor(id) {
-  const form = forms.get(id) ?? blankForm();
-  forms.set(id, form);
-  return form;
-}
+/** @type {Set<number>} */
+const weighed = new Set();
+
+// The buttons do not wait for this, and do without it if the question closes first or the sums are too hard.
+const loadChances = inTurn(async () => {
+  for (const [id, form] of forms) {
+    if (weighed.has(id)) continue;
+    weighed.add(id);
+    form.chances = (await client.query("chances", { q: id }).catch(() => null))?.chances ?? {};
+    redraw();
+  }
+});
 
 onRefresh(async () => {
   const open = state.table.questions.map((each) => each.id);
   for (const id of forms.keys()) if (!open.includes(id)) forms.delete(id);
-  for (const id of open.filter((each) => !forms.has(each))) void loadChances(id, formFor(id));
+  for (const id of open) forms.set(id, forms.get(id) ?? blankForm());
+  // A difficulty, or what someone can pay, may have changed.
+  weighed.clear();
+  void loadChances();
 });
 
+/** @type {Element | null} */
+let origin = null;
+
 /**
- * The buttons do not wait for this, and do without it if the question closes first or the sums are too hard.
- * @param {number} id
- * @param {Form} form
+ * Keeps one's own result in sight. The keyboard goes to its question, and back once the last is answered.
+ * @param {Result | null} result
  */
-async function loadChances(id, form) {
-  form.chances = (await client.query("chances", { q: id }).catch(() => null))?.chances ?? {};
-  redraw();
+export function follow(result) {
+  if (!result) return;
+  state.latest = result.seq ?? null;
+  if (result.closed == null) origin = document.activeElement;
+  const next = document.getElementById(`question-${result.question?.id}`) ?? origin;
+  if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }
 
 export function openQuestions() {
   const cards = state.table.questions.map((question) => {
     const form = forms.get(question.id) ?? blankForm();
-    const answer = (/** @type {string[]} */ options) =>
-      run(answerCommand(question.id, options) + settings({ dice: faces(form.dice) }));
+    const answer = async (/** @type {string[]} */ options) =>
+      follow(await run(answerCommand(question.id, options) + settings({ dice: faces(form.dice) })));
     const dice = labelled("Faces, if you roll real dice for this", input(form, "dice", { placeholder: "7 4" }));
     const stand = isGm() && question.player && h("p.aside", `Waiting for ${question.player}. You may answer for them.`);
     return questionCard(question, form, answer, [stand, h("details.more", h("summary", "Own dice"), dice)]);
@@ -65,8 +79,15 @@ export function openQuestions() {
 export function questionCard(question, form, answer, footer) {
   return h(
     "section.question",
-    { key: question.id, "aria-label": `Question for ${question.who}` },
-    h("p", h("b", question.who), " ", question.prompt),
+    {
+      key: question.id,
+      id: footer ? `question-${question.id}` : null,
+      tabindex: -1,
+      "aria-label": `Question for ${question.who}`,
+    },
+    question.prompt.startsWith(question.who)
+      ? h("p", h("b", question.who), question.prompt.slice(question.who.length))
+      : h("p", h("b", question.who), ": ", question.prompt),
     h("div.options", controls(question, form, answer)),
     footer,
   );

@@ -16,7 +16,9 @@ export function resultBody(view) {
   return [
     story.map((each) => ("roll" in each ? rollBlock(rolls[each.roll], view.actor) : h("p.said", each.text))),
     skips(view.skipped ?? []),
-    grouped(changes, (each) => each.who ?? "Table").map(([who, each]) => h("p.changes", h("b", who), each.map(change))),
+    grouped(changes, (each) => each.who ?? "Table").map(([who, each]) =>
+      h("p.changes", who !== view.actor && h("b", who), each.map(change)),
+    ),
     warningList(view.warnings ?? []),
   ];
 }
@@ -69,11 +71,14 @@ function partText({ label, value }) {
 }
 
 /** @param {Die} die */
-function die({ sides, face, state, exploded }) {
+function die({ sides, face, state, exploded, counts: worth }) {
   const counts = state === "kept" || state === "joined";
   return h(
     "span.die",
-    { class: `d${sides} ${counts ? "" : "out"}`, title: `d${sides}${counts ? "" : `, ${state}`}` },
+    {
+      class: `d${sides} ${!counts ? "out" : worth === 0 ? "idle" : ""}`,
+      title: `d${sides}${counts ? "" : `, ${state}`}`,
+    },
     face,
     exploded && "!",
     h("span.unseen", counts ? " " : ` ${state} `),

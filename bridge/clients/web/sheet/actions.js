@@ -17,6 +17,23 @@ const MOST_CHIPS = 8;
 const habits = new Map();
 
 /**
+ * @param {Action[]} actions
+ * @param {string} who
+ */
+export function actionButtons(actions, who) {
+  const buttons = (/** @type {Action[]} */ some) =>
+    h(
+      "div.buttons",
+      some.map((each) => actionButton(each, who)),
+    );
+  const barred = actions.filter((each) => each.why);
+  return [
+    buttons(actions.filter((each) => !each.why)),
+    barred.length > 0 && h("details.more", h("summary", `Not just now (${barred.length})`), buttons(barred)),
+  ];
+}
+
+/**
  * @param {Action} action
  * @param {string} who
  */
@@ -64,10 +81,29 @@ export function openAction(action, who, target) {
         labelled("Distance", input(form, "distance", { inputmode: "decimal", placeholder: "asked if it matters" })),
       who && extrasBar(),
       h(
-        "div.row",
+        "div.row.closing",
         h("button.primary", { type: "submit" }, titled(action.name)),
         action.cost && h("span.muted", action.cost),
       ),
+    ),
+  );
+}
+
+/**
+ * @param {string} title
+ * @param {string} command
+ * @param {Detail[]} details
+ */
+export function openRoll(title, command, details) {
+  /** @type {Record<string, Thing>} */
+  const given = {};
+  openDialog(title, () =>
+    h(
+      "form.stack",
+      { onsubmit: () => play(command + settings(given)) },
+      details.map((each) => detailControl(each, given)),
+      extrasBar(),
+      h("button.primary", { type: "submit" }, "Roll"),
     ),
   );
 }

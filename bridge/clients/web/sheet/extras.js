@@ -1,6 +1,7 @@
 /** What goes with the next roll or action: Advantage, a bonus, a difficulty, real dice, secrecy. */
 
 import { h } from "../dom.js";
+import { follow } from "../log/questions.js";
 import { finish, isGm, run, state } from "../session.js";
 import { iconButton, input, labelled, toggle } from "../widgets.js";
 import { faces, settings } from "../words.js";
@@ -17,6 +18,7 @@ export async function play(command) {
   const text = command + settings({ adv: adv || null, bonus, dc, dice: faces(dice) }) + (waive ? " waive=all" : "");
   const result = await (state.dialog ? finish : run)(text, { visibility: secret ? "gm" : "public" });
   if (result) Object.assign(extras, once);
+  follow(result);
   return result;
 }
 

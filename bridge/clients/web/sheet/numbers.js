@@ -40,12 +40,27 @@ export async function step(who, { key, value }, by) {
 }
 
 /**
+ * Those with a maximum come first, in the tracker's order and colours.
+ * @param {string} who
+ * @param {Field[]} fields
+ * @param {boolean} mine
+ */
+export function resourceBars(who, fields, mine) {
+  const resources = fields.filter((each) => each.sort === "resource");
+  const sorted = resources.toSorted((one, other) => Number("max" in other) - Number("max" in one));
+  return h(
+    "div.resources",
+    sorted.map((each, place) => resourceBar(who, each, place, mine)),
+  );
+}
+
+/**
  * @param {string} who
  * @param {Field} field
  * @param {number} place
  * @param {boolean} mine
  */
-export function resourceBar(who, field, place, mine) {
+function resourceBar(who, field, place, mine) {
   const name = spoken(field.name);
   const capped = field.max != null;
   return h(
@@ -75,7 +90,7 @@ export function numberTile(who, field, mine) {
   const wordy = field.value != null && Number.isNaN(Number(String(field.value).split("/")[0]));
   return h(
     "button.tile",
-    { key: field.key, class: `${field.sort} ${wordy ? "wordy" : ""}`, onclick: () => openNumber(who, field.key, mine) },
+    { key: field.key, class: wordy && "wordy", onclick: () => openNumber(who, field.key, mine) },
     h("span.label", spoken(field.name)),
     " ",
     h("b", shown(field.value)),
@@ -111,7 +126,7 @@ export async function openNumber(who, key, mine) {
       h(
         "form.row",
         { onsubmit },
-        labelled("Set to", control()),
+        labelled(field.sort === "stat" && field.base !== field.value ? "Set to, before bonuses" : "Set to", control()),
         h("button.primary", { type: "submit" }, "Set"),
         field.entered && !field.needed && h("button", { onclick: () => finish(setCommand(who, key, null)) }, "Reset"),
       ),

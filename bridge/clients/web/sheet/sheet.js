@@ -1,7 +1,7 @@
 /**
  * A character's sheet.
  *
- * @import { Holding, RollLine, Sheet } from "../types.js"
+ * @import { Field, Holding, RollLine, Sheet } from "../types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -9,10 +9,10 @@ import { h } from "../dom.js";
 import { ask, go, onRefresh, run, state } from "../session.js";
 import { card, featureMarks, featureText, input, toggle, warningList } from "../widgets.js";
 import { grouped, mentions, shown, spoken, titled } from "../words.js";
-import { actionButton } from "./actions.js";
+import { actionButtons, openRoll } from "./actions.js";
 import { castHeading, nobodyYet } from "./cast.js";
 import { extrasBar, play } from "./extras.js";
-import { numberTile, resourceBar, setCommand } from "./numbers.js";
+import { numberTile, resourceBars, setCommand } from "./numbers.js";
 import { standingAnswers } from "./standing.js";
 import { addStatus, statusRow } from "./statuses.js";
 
@@ -42,7 +42,7 @@ export function sheetView() {
     vitals(sheet),
     h(
       "div.columns",
-      h("div.column", rolls(sheet), mine && actions(sheet)),
+      h("div.column", atHand(sheet), mine && actions(sheet), rolls(sheet)),
       h("div.column.narrow", statuses(sheet), features(sheet), mine && standing.length > 0 && standingAnswers(sheet)),
     ),
   ];
@@ -64,77 +64,76 @@ function turnButton({ name, mine }) {
 /** @param {Sheet} sheet */
 function vitals({ name, fields, mine }) {
   const listed = fields.filter((each) => !each.tags.includes("build") && each.sort !== "toggle");
-  const resources = listed.filter((each) => each.sort === "resource");
   const rest = listed.filter((each) => each.sort !== "resource" && (each.sort !== "memory" || each.value != null));
-  const groups = grouped(rest, (each) => each.tags[0] ?? "").sort(([one], [other]) => Number(!one) - Number(!other));
+  // Stats that the rules group by a tag are the chief ones. Without tags, all stats are.
+  const stats = rest.filter((each) => each.sort === "stat");
+  const tagged = stats.filter((each) => each.tags.length);
+  const chief = tagged.length ? tagged : stats;
+  const groups = grouped(chief, (each) => each.tags[0] ?? "");
+  const tiles = (/** @type {Field[]} */ members) => members.map((each) => numberTile(name, each, mine));
   return h(
-    "section.card.vitals",
+    "section.card",
     { "aria-label": "Numbers" },
-    h(
-      "div.resources",
-      resources.map((each, place) => resourceBar(name, each, place, mine)),
-    ),
+    resourceBars(name, listed, mine),
     groups.map(([group, members]) =>
-      h(
-        "div",
-        { key: group },
-        groups.length > 2 && h("h3", titled(group || "other")),
-        h(
-          "div.tiles",
-          members.map((each) => numberTile(name, each, mine)),
-        ),
-      ),
+      h("div", { key: group }, groups.length > 1 && h("h3", titled(group)), h("div.tiles.chief", tiles(members))),
     ),
+    h("div.tiles", tiles(rest.filter((each) => !chief.includes(each)))),
   );
 }
 
 /** @param {Sheet} sheet */
-function rolls({ name, rolls, fields, mine }) {
-  const found = rolls.filter((each) => mentions(each.name, filter.text));
+function atHand({ name, fields, mine }) {
+  const flip = (/** @type {Field} */ field) => (/** @type {boolean} */ on) =>
+    run(setCommand(name, field.key, on), { repeatable: true });
   const toggles = fields.filter((each) => each.sort === "toggle");
-  return card(
-    "Rolls",
+  return h(
+    "section.card.unprinted",
+    { "aria-label": "With the next roll" },
+    mine && extrasBar(),
+    h(
+      "div.toggles",
+      toggles.map((each) => toggle(titled(each.name), each.value === true, flip(each), { disabled: !mine })),
+    ),
     input(filter, "text", {
       type: "search",
       "aria-label": "Find a roll or action",
       placeholder: "Find a roll or action",
     }),
-    mine && extrasBar(),
-    toggles.length > 0 &&
-      h(
-        "div.toggles",
-        toggles.map((each) =>
-          toggle(titled(each.name), each.value === true, (on) => run(setCommand(name, each.key, on)), {
-            disabled: !mine,
-          }),
-        ),
-      ),
-    grouped(found, (each) => each.kind).map(([kind, members]) =>
-      h(
-        "div",
-        { key: kind },
-        h("h3", titled(kind)),
-        h(
-          "div.buttons",
-          members.map((each) => rollButton(name, each, mine)),
-        ),
-      ),
-    ),
-    !found.length && h("p.empty", filter.text ? "No roll has that name." : "These rules name no rolls."),
   );
+}
+
+/** @param {Sheet} sheet */
+function rolls({ name, rolls, mine }) {
+  const kinds = grouped(rolls, (each) => each.kind);
+  const alone = kinds.flatMap(([, members]) => (members.length > 1 ? [] : members));
+  const groups = [...kinds.filter(([, members]) => members.length > 1), /** @type {const} */ (["", alone])];
+  const blocks = groups.flatMap(([kind, members]) => {
+    const found = members.filter((each) => mentions(each.name, filter.text));
+    const buttons = h(
+      "div.buttons.tight",
+      found.map((each) => rollButton(name, each, kind, mine)),
+    );
+    return found.length
+      ? [h("div", { key: kind }, groups.length > 1 && h("h3", titled(kind || "other")), buttons)]
+      : [];
+  });
+  return rolls.length > 0 && card("Rolls", null, blocks, !blocks.length && h("p.muted", "No roll has that name."));
 }
 
 /**
  * @param {string} who
  * @param {RollLine} roll
+ * @param {string} kind That of its heading, which its button need not repeat.
  * @param {boolean} mine
  */
-function rollButton(who, { name, ref, kind, formula, advantage, why }, mine) {
+function rollButton(who, { name, ref, formula, advantage, why, details }, kind, mine) {
   const short = spoken(name)
     .toLowerCase()
     .endsWith(` ${spoken(kind)}`)
     ? name.slice(0, -kind.length - 1)
     : name;
+  const command = `roll ${ref} as ${quoted(who)}`;
   const edge = advantage > 0 ? "Advantage" : "Disadvantage";
   return h(
     "button.rollable",
@@ -143,7 +142,7 @@ function rollButton(who, { name, ref, kind, formula, advantage, why }, mine) {
       disabled: !mine,
       title: why,
       class: why && "barred",
-      onclick: () => play(`roll ${ref} as ${quoted(who)}`),
+      onclick: () => (details.length ? openRoll(`${who}: ${titled(name)}`, command, details) : play(command)),
     },
     h("span", titled(short), short !== name && h("span.unseen", ` ${spoken(kind)}`)),
     " ",
@@ -153,24 +152,14 @@ function rollButton(who, { name, ref, kind, formula, advantage, why }, mine) {
         { class: advantage > 0 ? "good" : "bad", role: "img", "aria-label": edge, title: edge },
         advantage > 0 ? "▲" : "▼",
       ),
-    h("small", formula ?? "–"),
+    h("small", formula ?? (details.map((each) => `${spoken(each.name)}…`).join(" ") || "–")),
   );
 }
 
 /** @param {Sheet} sheet */
 function actions({ name, actions }) {
-  const found = actions.filter((each) => mentions(each.name, filter.text));
-  return (
-    found.length > 0 &&
-    card(
-      "Actions",
-      null,
-      h(
-        "div.buttons",
-        found.map((each) => actionButton(each, name)),
-      ),
-    )
-  );
+  const found = actions.filter((each) => !each.builds && mentions(each.name, filter.text));
+  return found.length > 0 && card("Actions", null, actionButtons(found, name));
 }
 
 /** @param {Sheet} sheet */
@@ -218,7 +207,9 @@ function features({ features }) {
  */
 export function holdingRow(holding, tools) {
   const { label, stacks, active, off } = holding;
-  const choices = Object.entries(holding.choices).filter(([, value]) => !label.endsWith(`(${value})`));
+  const choices = Object.entries(holding.choices).filter(
+    ([key, value]) => value != null && key !== holding.one_for_each,
+  );
   return h(
     "li",
     { key: label, class: !active && "idle" },
