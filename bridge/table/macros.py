@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rulebridge.bridge.table import commands
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime import rolling, routines, values
+from rulebridge.dsl.runtime import details, rolling, values
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import label
 from rulebridge.dsl.runtime.world import Entity
@@ -55,7 +55,7 @@ def inert(text: str) -> str:
 
 def macros_of(frame: Frame) -> list[Macro]:
     me = frame.me
-    found = [*_actions(frame), *(Macro(name, _roll_words(rule), me.name) for name, rule in rolls_of(frame).items())]
+    found = [*actions_of(frame), *(Macro(name, _roll_words(rule), me.name) for name, rule in rolls_of(frame).items())]
     found.append(Macro("sheet", "show", me.name))
     if frame.run.rules.turns:
         found.append(Macro("end turn", "next", me.name))
@@ -86,7 +86,7 @@ def _roll_words(rule: m.RollRule) -> str:
     return " ".join(["roll", *(written(word.text) for word in rule.line.words)])
 
 
-def _actions(frame: Frame) -> Iterator[Macro]:
+def actions_of(frame: Frame) -> Iterator[Macro]:
     me, rules = frame.me, frame.run.rules
     for routine in rules.routines.all():
         variant = values.variant_of(me, routine) if routine.sort == "action" else None
@@ -96,7 +96,7 @@ def _actions(frame: Frame) -> Iterator[Macro]:
         words = routine.qualified if rules.routines[routine.key][1:] else " ".join(parts)
         if variant.line.words[0].key in commands.verbs():
             words = f"do {words}"
-        aimed = _aims(me, variant.line, {routine})
+        aimed = aims(me, variant.line, {routine})
         asks = tuple(key for key, given in variant.givens.items() if not (given.choices or given.default))
         name = spoken(routine.name)
         for key, choice in _manners(frame, variant):
@@ -113,14 +113,14 @@ def _manners(frame: Frame, variant: m.Variant) -> list[tuple[str, str]]:
     for key, given in list(variant.givens.items())[:1]:
         if given.choices and given.choices.declares:
             try:
-                words = [label(each) for each in routines.choices_of(frame, given.choices)]
+                words = [label(each) for each in details.choices_of(frame, given.choices)]
             except RuleError:
                 return []
-            return [(key, word) for word in words] if len(words) <= 4 else []
+            return [(key, word) for word in words] if len(words) <= 6 else []
     return []
 
 
-def _aims(me: Entity, line: s.Statement, seen: set[m.Routine]) -> bool:
+def aims(me: Entity, line: s.Statement, seen: set[m.Routine]) -> bool:
     """Whether these steps, or any that they call, speak of a target."""
     for step in line.walk():
         if any(getattr(node, "meaning", None) in _AIMS for each in step.formulas() for node in each.walk()):
@@ -129,6 +129,6 @@ def _aims(me: Entity, line: s.Statement, seen: set[m.Routine]) -> bool:
             if isinstance(call, s.Invoke) and call.word != "roll" and not call.at and call.meaning[0] not in seen:
                 seen.add(call.meaning[0])
                 variant = values.variant_of(me, call.meaning[0])
-                if variant and _aims(me, variant.line, seen):
+                if variant and aims(me, variant.line, seen):
                     return True
     return False

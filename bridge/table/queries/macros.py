@@ -5,9 +5,9 @@ from typing import Any
 
 from rulebridge.bridge.table.macros import macros_of
 from rulebridge.bridge.table.requests import require_control
+from rulebridge.bridge.table.scratch import frame_of
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import RuleError, unknown
-from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.names import key_of
 
@@ -23,7 +23,7 @@ def macros(table: Table, args: Mapping[str, Any], player: str | None) -> list[di
         raise RuleError("usage", "Whose macros?", hint='Send {"name": "..."}.')
     entity = someone(table, name)
     require_control(player, entity)
-    return [each.to_json() for each in macros_of(Run(table.world, table.gate).frame(entity))]
+    return [each.to_json() for each in macros_of(frame_of(table, entity))]
 
 
 QUERIES = {"macros": macros}

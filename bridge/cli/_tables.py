@@ -1,0 +1,80 @@
+"""Reading and changing a table that a running bridge may hold."""
+
+import json
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rulebridge.bridge.cli import _options
+from rulebridge.bridge.server import protocol
+from rulebridge.bridge.server.tokens import Tokens
+from rulebridge.bridge.table.folder import Folder
+from rulebridge.bridge.table.hosting import HostedTable, existing_folder, play_demo, suggested
+from rulebridge.bridge.table.journal import read_state
+from rulebridge.bridge.table.scratch import State, state_of
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.loading import load
+
+folder_type = click.Path(path_type=Path, file_okay=False)
+_ANSWER_SECONDS = 30
+
+
+def read_table(path: Path, system: str | None, rule_files: Sequence[Path]) -> tuple[Rules, State]:
+    existing_folder(path)
+    folder = Folder(path, system, rule_files)
+    return load(*folder.sources()), read_state(folder.journal_file)
+
+
+def read_demo(system: str | None, rule_files: Sequence[Path]) -> tuple[Rules, State]:
+    table = Table(_options.load_rules(rule_files, system, suggested(system)))
+    with closing(table.journal):
+        play_demo(table)
+        return table.rules, state_of(table)
+
+
+def play_all(path: Path, system: str | None, rule_files: Sequence[Path], commands: Sequence[str]) -> None:
+    """As the GM, and through the bridge if one holds the table. The commands should have been rehearsed."""
+    try:
+        table = HostedTable(path, system, rule_files)
+    except RuleError as error:
+        if error.code != "in_use" or not Tokens(path).address:
+            raise
+        with _served(Tokens(path), error) as play:
+            _play(play, commands, "The commands before it are done: undo them, or go on by hand.")
+    else:
+        with closing(table), table.journal.together():
+            _play(table.play, commands, "Nothing was changed.")
+
+
+def _play(play: Callable[[str], dict[str, Any]], commands: Sequence[str], hint: str) -> None:
+    for text in commands:
+        if error := play(text).get("error"):
+            raise RuleError(error["code"], f"{text}: {error['message']}", hint=hint)
+
+
+@contextmanager
+def _served(tokens: Tokens, in_use: RuleError) -> Iterator[Callable[[str], dict[str, Any]]]:
+    from websockets.exceptions import WebSocketException
+    from websockets.sync.client import connect
+
+    def ask(frame: dict[str, Any], answer: str) -> dict[str, Any]:
+        socket.send(json.dumps(frame))
+        while (found := json.loads(socket.recv(_ANSWER_SECONDS)))["type"] not in (answer, "error"):
+            pass
+        return dict(found)
+
+    try:
+        with connect(f"ws{(tokens.address or '').removeprefix('http')}/ws", proxy=None, max_size=None) as socket:
+            hello = {"type": "hello", "protocol": protocol.VERSION, "token": tokens.gm, "client": "import"}
+            if ask(hello, "welcome")["type"] == "error":
+                raise in_use
+            yield lambda text: ask({"type": "command", "id": secrets.token_hex(12), "text": text}, "result")
+    except (OSError, WebSocketException):
+        in_use.hint = f"Its bridge does not answer at {tokens.address}. Stop that rulebridge, and try again."
+        raise in_use from None

@@ -1,0 +1,231 @@
+/// <reference lib="es2024" />
+/**
+ * Cards in Roll20's default template. Every piece of text goes through `plain`, and only a player's view is given here.
+ *
+ * @import { Amount, Change, Die, Part, Question, Roll, Skip, View } from "../common/frames.js"
+ * @import { Seat } from "./messages.js"
+ * @typedef {[label: string, markup: string]} Row
+ */
+
+import { answerCommand } from "../common/commands.js";
+import { inert } from "./lines.js";
+
+const MOST_ROWS = 60;
+const MOST_BUTTONS = 16;
+const MOST_LETTERS = 700;
+
+/**
+ * Text that Roll20 shows as it is: no roll, attribute, query, macro, link, markdown or HTML.
+ * @param {unknown} text
+ */
+export function plain(text) {
+  const letters = [...String(text).replace(/[\p{Cc}\u2028\u2029]+/gu, " ")];
+  const short = letters.length > MOST_LETTERS ? [...letters.slice(0, MOST_LETTERS), "…"] : letters;
+  return short.join("").replace(/[!-*/<-@[-`{-~]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}
+
+/**
+ * @param {string} title
+ * @param {Row[]} rows
+ */
+export function card(title, rows) {
+  const cut = rows.length - MOST_ROWS;
+  // The end has the changes and the question.
+  const kept = cut > 0 ? [...rows.slice(0, MOST_ROWS - 15), say(`… ${cut} more lines`), ...rows.slice(-15)] : rows;
+  const used = new Set(["name"]);
+  const cells = kept.map(([label, markup]) => {
+    // Rows with one label overwrite each other, and those labelled with a number jump to the top.
+    let key = plain(label).trim();
+    while (used.has(key) || /^\d*$/.test(key)) key += "\u200b";
+    used.add(key);
+    return ` {{${key}=${markup}}}`;
+  });
+  return `&{template:default} {{name=${plain(title)}}}${cells.join("")}`;
+}
+
+/**
+ * Null if there is nothing to show.
+ * @param {View & {sheet?: {name: string}}} view
+ */
+export function viewCard(view) {
+  if (view.error) return faultCard(view.error, view.command);
+  if (view.sheet) return card(view.sheet.name, lineRows(view.text).slice(1));
+  const title = view.actor ?? view.question?.who ?? "Table";
+  const rows = [
+    ...(view.story ?? []).flatMap((each) =>
+      "roll" in each ? rollRows(/** @type {Roll} */ (view.rolls?.[each.roll]), title) : lineRows(each.text),
+    ),
+    ...(view.skipped ?? []).map(skipRow),
+    ...changeRows(view.changes ?? []),
+    ...(view.warnings ?? []).map((each) => say(each, "Warning")),
+    ...(view.question ? questionRows(view.question) : []),
+  ];
+  if (!rows.length && !view.earlier?.length) rows.push(...lineRows(view.text));
+  return rows.length ? card(view.seq ? `${title} · ${view.seq}` : title, rows) : null;
+}
+
+/**
+ * @param {{message: string, hint?: string | null}} fault
+ * @param {string} [command]
+ */
+export function faultCard({ message, hint }, command) {
+  const rows = [...(command ? [say(command, "Sent")] : []), say(message, "Why"), ...(hint ? [say(hint, "Hint")] : [])];
+  return card("Not done", rows);
+}
+
+/**
+ * For when the tracker cannot be written: a roll in chat can only reach the token that its sender has selected.
+ * @param {Seat[]} seats
+ */
+export function orderCard(seats) {
+  /** @type {Row[]} */
+  const rows = seats.map(({ name, rank }) => [name, button("To tracker", plain(`[[${rank} &{tracker}]]`))]);
+  return card("Turn order", [say("Select a token, then click its button."), ...rows]);
+}
+
+/**
+ * Null if Roll20 would not read the name as a name: there is no escape in this place.
+ * @param {string | null} speaker
+ * @param {string} text
+ */
+export function whispered(speaker, text) {
+  return speaker && /^[\p{L}\p{M}\p{N} '’.,_-]+$/u.test(speaker) ? `/w "${speaker}" ${text}` : null;
+}
+
+/**
+ * @param {string} text
+ * @returns {Row}
+ */
+export function say(text, label = "") {
+  return [label, plain(text)];
+}
+
+/** @param {string} text */
+function lineRows(text) {
+  return text
+    .split("\n")
+    .filter((line) => line.trim())
+    .map((line) => say(line.trim()));
+}
+
+/**
+ * @param {Roll} roll
+ * @param {string} title
+ */
+function rollRows(roll, title) {
+  const verdict = roll.succeeded === undefined ? "" : (roll.outcome ?? (roll.succeeded ? "success" : "failure"));
+  const against = roll.dc === undefined ? "" : ` against ${amount(roll.dc)}`;
+  const head = [roll.total === null ? "" : `**${plain(amount(roll.total))}**`, verdict && plain(verdict + against)];
+  /** @type {Row[]} */
+  const rows = [
+    [roll.who && roll.who !== title ? `${roll.who}: ${roll.name}` : roll.name, head.join(" ").trim() || "hidden"],
+  ];
+  if (roll.parts.length) rows.push(say(partsText(roll.parts)));
+  if (roll.advantage !== undefined) {
+    const word = roll.advantage > 0 ? "Advantage" : roll.advantage ? "Disadvantage" : "Advantage cancels out";
+    const tries = (roll.tries ?? []).map((each) => `${amount(each.total)} ${faces(each.dice)}`).join(", ");
+    rows.push(say(`${word} (${partsText(roll.advantage_from ?? [])})${tries && `: ${tries}`}`));
+  }
+  if (roll.dice_rules) rows.push(say(`Dice by ${roll.dice_rules.join(", ")}`));
+  if (roll.parts.some((part) => part.dice?.some((die) => die.entered))) rows.push(say("Dice entered by hand"));
+  for (const each of roll.workings ?? []) {
+    rows.push(say(`${each.name} ${amount(each.total)} (${partsText(each.parts)})`), ...each.skipped.map(skipRow));
+  }
+  return [...rows, ...roll.skipped.map(skipRow)];
+}
+
+/** @param {Amount} number */
+function amount(number) {
+  const [, above, below] = /^(-?\d+)\/(2|4|5|10)$/.exec(String(number)) ?? [];
+  return below ? String(Number(above) / Number(below)) : String(number);
+}
+
+/** @param {Part[]} parts */
+function partsText(parts) {
+  const texts = parts.map(({ label, value, dice }) => {
+    const number = amount(value);
+    if (dice) return `${label} ${faces(dice)} ${number}`;
+    const signed = number.startsWith("-") ? number : `+${number}`;
+    return label.replaceAll(" ", "") === number ? signed : `${label} ${signed}`;
+  });
+  return texts.join(", ");
+}
+
+/** @param {Die[]} dice */
+function faces(dice) {
+  const stands = ["kept", "joined"];
+  const texts = dice.map(
+    (die) => `${die.face}${die.exploded ? "!" : ""}${stands.includes(die.state) ? "" : ` ${die.state}`}`,
+  );
+  return `[${texts.join(", ")}]`;
+}
+
+/**
+ * @param {Skip} skip
+ * @returns {Row}
+ */
+function skipRow({ label, why }) {
+  return ["", `*${plain(`${label} not applied: ${why}`.trim())}*`];
+}
+
+/** @param {Change[]} changes */
+function changeRows(changes) {
+  return [...Map.groupBy(changes, (each) => each.who ?? "Table")].map(([who, theirs]) =>
+    say(theirs.map(changeText).join(", "), who),
+  );
+}
+
+/** @param {Change} change */
+function changeText({ what, before, after }) {
+  if (typeof after === "boolean") return `${after ? "+" : "-"}${what}`;
+  return before === null ? `${what} ${shown(after)}` : `${what} ${shown(before)} → ${shown(after)}`;
+}
+
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+function shown(value) {
+  if (Array.isArray(value)) return value.map(shown).join(", ") || "none";
+  return typeof value === "boolean" ? (value ? "on" : "off") : amount(String(value ?? "none"));
+}
+
+/** @param {Question} question */
+function questionRows({ id, who, prompt, options, details = {}, kind, most }) {
+  const ask = (/** @type {string} */ query) => `rb answer ${plain(`?{${query}}`)} q${plain("=")}${id}`;
+  const answers = options.slice(0, MOST_BUTTONS).map((each) => button(each, `rb ${plain(answerLine(id, each))}`));
+  if (kind === "number" && options.length > MOST_BUTTONS) {
+    answers.splice(1, Infinity, button("Another", ask(`From ${Number(options[0])} to ${Number(options.at(-1))}`)));
+  } else if (kind === "several" && (most ?? 1) > 1) {
+    answers.push(button("Several", ask(`Up to ${most} with commas between`)));
+  } else if (options.length > MOST_BUTTONS) {
+    answers.push(button("Another", ask("Which")));
+  }
+  const more = kind === "number" ? [] : options.slice(MOST_BUTTONS);
+  const notes = options.filter((each) => Object.hasOwn(details, each)).map((each) => `${each}: ${details[each]}`);
+  return [
+    say(prompt, who),
+    ...(answers.length ? [/** @type {Row} */ (["", answers.join(" ")])] : []),
+    ...(more.length ? [say(`Also ${more.join(", ")}`)] : []),
+    ...(notes.length ? [say(notes.join("; "))] : []),
+  ];
+}
+
+/**
+ * The table reads this line, so plain words stay plain.
+ * @param {number} id
+ * @param {string} option
+ */
+function answerLine(id, option) {
+  const isPlain = /^[\p{L}\p{M}\p{N}]+( [\p{L}\p{M}\p{N}]+)*$/u.test(option) && !/(^| )a[st]( |$)/i.test(option);
+  return isPlain ? `answer ${option} q=${id}` : inert(answerCommand(id, [option]));
+}
+
+/**
+ * A click decodes the payload once and sends it as chat. The `!` line before it is shown to nobody.
+ * @param {string} label
+ * @param {string} payload
+ */
+function button(label, payload) {
+  return `[${plain(label)}](!&#13;${payload})`;
+}

@@ -1,0 +1,68 @@
+/** The `rb ...` line of a macro, to and from a table command. */
+
+import { quoted } from "../common/commands.js";
+
+const MARKER = /^\s*rb(?:\s+|$)/i;
+// The command, up to the first bar that is outside quotes.
+const HEAD = /^(?:"[^"]*"|[^|])*/;
+const ADVANTAGE = /^(?:adv\s*=\s*)?([+-]?\d+)$/i;
+
+/**
+ * What follows the marker, or null if this is ordinary chat.
+ * @param {string} text
+ */
+export function afterMarker(text) {
+  return MARKER.test(text) ? text.replace(MARKER, "").trim() : null;
+}
+
+/** @param {string} text */
+export function isSelfTest(text) {
+  return /^self-?test\s*(\||$)/i.test(text);
+}
+
+/**
+ * Writes `[` as `^5b^`. Roll20 leaves that alone, where it would decode an entity at every click and every save.
+ * @param {string} text
+ */
+export function inert(text) {
+  return text.replace(/[^\p{L}\p{M}\p{N} =,.-]/gu, (mark) => `^${mark.codePointAt(0)?.toString(16)}^`);
+}
+
+/** @param {string} text */
+function restored(text) {
+  return text.replace(/\^([\da-f]{1,5})\^/g, (_, code) => String.fromCodePoint(parseInt(code, 16)));
+}
+
+/** @param {string} name */
+export function folded(name) {
+  return name.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+}
+
+/**
+ * Reads `COMMAND | ACTOR | TARGET | ... | ADVANTAGE`.
+ * @param {string} text
+ * @param {string[]} names Those at the table, since a token's name may hold a bar or be a number.
+ */
+export function readLine(text, names) {
+  const head = HEAD.exec(text)?.[0] ?? "";
+  const known = new Set(names.map(folded));
+  const pieces = text.slice(head.length).split("|").slice(1).map(restored);
+  const fields = [];
+  while (pieces.length) {
+    let count = Math.min(pieces.length, 8);
+    while (count > 1 && !known.has(folded(pieces.slice(0, count).join("|")))) count--;
+    fields.push(pieces.splice(0, count).join("|").trim());
+  }
+  const last = fields.length > 1 ? (fields.at(-1) ?? "") : "";
+  const advantage = known.has(folded(last)) ? null : ADVANTAGE.exec(last);
+  const [actor = "", ...rest] = advantage ? fields.slice(0, -1) : fields;
+  const targets = rest.filter(Boolean);
+  const parts = [
+    // A comment runs to the end of its line, and must not take the names with it.
+    (restored(head).trim() || "help") + (head.includes("#") ? "\n" : ""),
+    actor && `as ${quoted(actor)}`,
+    targets.length && `at ${targets.map(quoted).join(", ")}`,
+    advantage && Number(advantage[1]) && `adv=${Number(advantage[1])}`,
+  ];
+  return { command: parts.filter(Boolean).join(" "), actor };
+}

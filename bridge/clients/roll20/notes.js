@@ -1,0 +1,45 @@
+/**
+ * Draws the GM's notes among the messages of this page's log.
+ *
+ * @import { Note } from "./messages.js"
+ */
+
+/**
+ * @param {Note} note
+ * @param {(command: string) => void} run
+ */
+export function showNote({ lines, buttons = [], question, fault }, run) {
+  const chat = document.querySelector("#textchat");
+  if (!chat) return;
+  const box = element("div", fault ? "rulebridge-note rulebridge-fault" : "rulebridge-note", "");
+  box.setAttribute("role", "note");
+  box.append(element("div", "rulebridge-heading", "rulebridge · only you see this"));
+  box.append(...lines.map((line) => element("div", "rulebridge-line", line)));
+  for (const { label, command } of buttons) {
+    const button = box.appendChild(element("button", "", label));
+    // A script in the page must not press the GM's buttons.
+    button.addEventListener("click", (event) => event.isTrusted && run(command));
+  }
+  if (question) {
+    closeQuestion(question);
+    box.dataset.question = String(question);
+  }
+  const wasAtEnd = chat.scrollHeight - chat.scrollTop - chat.clientHeight < 100;
+  (chat.querySelector(".content") ?? chat).append(box);
+  if (wasAtEnd) chat.scrollTop = chat.scrollHeight;
+}
+
+/** @param {number} question */
+export function closeQuestion(question) {
+  for (const button of document.querySelectorAll(`.rulebridge-note[data-question="${question}"] button`))
+    button.remove();
+}
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {string} textContent
+ */
+function element(tag, className, textContent) {
+  return Object.assign(document.createElement(tag), { className, textContent });
+}

@@ -1,0 +1,40 @@
+/**
+ * The card for `rb selftest`: one row for each link between a macro and the table.
+ *
+ * @import { BridgeClient } from "../common/client.js"
+ * @import { Line } from "./messages.js"
+ */
+
+import { BridgeError } from "../common/client.js";
+import { card, say } from "./cards.js";
+import { folded } from "./lines.js";
+
+const TOKEN_FAULTS = ["no_token", "bad_token", "players_token"];
+
+/**
+ * @param {Line} line
+ * @param {BridgeClient} client
+ * @param {{names: string[], actor: string} | BridgeError} found
+ */
+export function selfTestCard(line, client, found) {
+  const rows = [say(`OK, with ${line.gm ? "the GM's" : "a player's"} rights`, "Chat")];
+  if (found instanceof BridgeError) {
+    const isToken = TOKEN_FAULTS.includes(found.code);
+    if (isToken && found.code !== "no_token") rows.push(say("OK", "Bridge"));
+    return card("rulebridge self-test", [
+      ...rows,
+      say(`FAILED. ${found.message} ${found.hint}`, isToken ? "Pairing" : "Bridge"),
+    ]);
+  }
+  const known = new Set(found.names.map(folded));
+  rows.push(say(`OK, playing ${client.welcome?.system ?? "no game"}`, "Bridge"), say("OK", "Pairing"));
+  if (found.actor) {
+    const advice = `FAILED. Nobody at the table is called ${found.actor}. Rename the token, or make them with new.`;
+    rows.push(say(known.has(folded(found.actor)) ? `OK, ${found.actor}` : advice, "Token"));
+  }
+  const placed = line.tabletop?.tokens.filter((each) => known.has(folded(each.name))).length;
+  const map = line.tabletop
+    ? `OK, ${placed} of the table's tokens found, ${line.tabletop.scale} a square`
+    : "Not in use. The table asks for distances, and the turn order comes as a card.";
+  return card("rulebridge self-test", [...rows, say(map, "Map")]);
+}

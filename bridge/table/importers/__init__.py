@@ -1,0 +1,39 @@
+"""Reads a character from another program's file, and gives the table commands that make them."""
+
+import json
+from typing import Any
+
+from rulebridge.bridge.table.importers import command_file, roll20_sheet, worldbuilding
+from rulebridge.bridge.table.importers.building import build
+from rulebridge.bridge.table.importers.drafts import Import
+from rulebridge.bridge.table.scratch import State
+from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.source import Source, Span
+
+_KINDS = "It can be a VTTES export of a Roll20 character, a Simple Worldbuilding actor, or a file of table commands."
+
+
+def read_character(source: Source, rules: Rules, state: State, name: str | None = None) -> Import:
+    """Every command has been tried on a copy of `state`."""
+    if source.text.startswith("PK\x03\x04"):
+        raise RuleError("unknown_format", f"{source.name} is a zip file.", hint="Unpack it, and import each character.")
+    if not source.text.lstrip().startswith(("{", "[")):
+        return command_file.read(source, rules, state, name, _KINDS)
+    data = _parsed(source)
+    for reader in (roll20_sheet, worldbuilding):
+        if isinstance(data, dict) and reader.recognises(data):
+            draft = reader.read(data, rules)
+            draft.name = name or draft.name
+            return build(draft, rules, state)
+    raise RuleError("unknown_format", f"{source.name} holds no character that can be read.", hint=_KINDS)
+
+
+def _parsed(source: Source) -> Any:
+    try:
+        return json.loads(source.text)
+    except json.JSONDecodeError as error:
+        span = Span(source, error.pos, error.pos + 1)
+        raise RuleError("syntax", f"This is not whole JSON: {error.msg}.", span, "Export it again.") from None
+    except (RecursionError, ValueError):
+        raise RuleError("limit", f"{source.name} is nested too deeply, or has too long a number.") from None

@@ -1,0 +1,32 @@
+import subprocess
+
+import pytest
+
+from tests.support import skirmish
+from tests.support.roll20 import GmBrowser
+from tests.support.running import RULEBRIDGE
+
+
+@pytest.fixture(scope="module")
+def gm_browser(playwright_driver, chromium_options, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("roll20")
+    subprocess.run([*RULEBRIDGE, "export", "extension", folder / "extension"], check=True, capture_output=True)
+    browser = GmBrowser(playwright_driver, chromium_options, folder / "extension", folder / "profile")
+    yield browser
+    browser.context.close()
+
+
+@pytest.fixture
+def roll20(gm_browser):
+    yield gm_browser
+    gm_browser.leave()
+
+
+@pytest.fixture
+def bridge(serve, roll20, tmp_path):
+    """The test game with its party, paired."""
+    (tmp_path / "own.rules").write_text("")
+    running = serve("--rules", skirmish.FILE, "--rules", tmp_path / "own.rules")
+    running.play("new Ann STR=2 AGI=4", "new Bo STR=5 AGI=1", "new npc Wolf HP=73 Guard=14 Pace=11 Threat=47")
+    roll20.pair(running.link)
+    return running
