@@ -71,7 +71,7 @@ def endless_sum(term: Callable[[int], Fraction], first: int, decay: Decay) -> Fr
     bottom = [Fraction(1)]
     for ratio, order in decay.orders.items():
         for _ in range(order):
-            bottom = [a - ratio * b for a, b in zip([*bottom, 0], [0, *bottom], strict=True)]
+            bottom = [a - ratio * b for a, b in zip([*bottom, Fraction()], [Fraction(), *bottom], strict=True)]
     count = len(bottom) - 1
     blocks = [sum(term(start + period * at + each) for each in range(period)) for at in range(count)]
     top = sum(block * sum(bottom[: count - at]) for at, block in enumerate(blocks))

@@ -119,7 +119,7 @@ class _Weigher:
                 # Which of two equal dice goes depends on their order.
                 raise Tangled
             kept = tuple(faces[dropped:])
-            found[kept] = found.get(kept, 0) + prod(chance for chance, _ in each)
+            found[kept] = found.get(kept, Fraction()) + prod(chance for chance, _ in each)
         parts = [
             (chance, self.total([({face: 1}, count) for face, count in Counter(kept).items()], later))
             for kept, chance in found.items()

@@ -1,7 +1,7 @@
 """The odds of a checked formula. Whatever has no dice in it is left to the formula's own evaluator."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import product
 from math import inf, prod
@@ -20,6 +20,7 @@ from rulebridge.dsl.odds.work import Tangled, TooMuch, Work
 from rulebridge.dsl.runtime import effects, things, values
 from rulebridge.dsl.runtime.dice import Step, Tray
 from rulebridge.dsl.runtime.numbers import ROUNDERS, bounded, calculate, whole
+from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.syntax import formulas as f
@@ -33,18 +34,24 @@ THROW = 40
 
 
 @contextmanager
-def trial(run: Run, gate: Any) -> Iterator[None]:
+def trial(run: Run, gate: Any, before_throw: Callable[[Roll], None] | None = None) -> Iterator[None]:
     """Draw from another gate for a while, and use up none of the command's allowances."""
-    saved = run.dice, run.dice_left, run.steps, run.questions
-    run.dice = Tape(gate)
+    saved, logged = (run.dice, run.before_throw, run.dice_left, run.steps, run.questions), len(run.log)
+    run.dice, run.before_throw = Tape(gate), before_throw
     try:
         yield
     finally:
-        run.dice, run.dice_left, run.steps, run.questions = saved
+        run.dice, run.before_throw, run.dice_left, run.steps, run.questions = saved
+        del run.log[logged:]
+
+
+def tangled(_: Roll) -> None:
+    """For `before_throw`: what looked like a number has turned out to be dice."""
+    raise Tangled
 
 
 class Weigher:
-    """`die_effects` are those of the roll that the formula belongs to."""
+    """`die_effects` are those of the formula's roll. The run's `before_throw` must be `tangled`."""
 
     def __init__(self, work: Work, die_effects: Sequence[Step] = ()) -> None:
         self.work = work
@@ -52,9 +59,11 @@ class Weigher:
 
     def weigh(self, node: Expr, frame: Frame) -> Spread:
         self.work.spend(5)
-        if not self._rolls(node, frame):
+        if not node.has_dice:
             frame.run.steps = 0
-            return point(values.number(frame, node))
+            # A swap, or dice that someone typed, may stand behind a name.
+            with suppress(Tangled):
+                return point(values.number(frame, node))
         try:
             try:
                 return self._by_shape(node, frame)
@@ -63,11 +72,6 @@ class Weigher:
         except TooMuch as error:
             error.span = error.span or node.span
             raise
-
-    def _rolls(self, node: Expr, frame: Frame) -> bool:
-        # A swap may put dice where a name stands.
-        swaps = frame.swaps
-        return node.has_dice or bool(swaps and any(hook.line.amount.has_dice for hook, _ in swaps.values()))
 
     def _by_shape(self, node: Expr, frame: Frame) -> Spread:
         work = self.work
@@ -97,6 +101,8 @@ class Weigher:
                 return self._choice(left, frame, lambda: point(1), lambda: self._condition(right, frame))
             case f.Choice(asked, yes, no):
                 return self._choice(asked, frame, lambda: self._number(yes, frame), lambda: self._number(no, frame))
+            case f.Name() if isinstance(typed := node.evaluate(frame), things.TypedDice):
+                return self.weigh(typed.formula, frame)
             case f.Call():
                 return self._call(node, frame)
         raise Tangled
@@ -119,7 +125,7 @@ class Weigher:
             raise
 
     def _condition(self, node: Expr, frame: Frame) -> Spread:
-        if not self._rolls(node, frame):
+        if not node.has_dice:
             return point(int(things.truth(node.evaluate(frame), node.span)))
         if not isinstance(node, _CONDITIONS):
             raise Tangled
@@ -144,7 +150,7 @@ class Weigher:
         return sums.mixture(self.work, parts, prod(each.total for each in spreads), rest, mean)
 
     def _dice(self, node: f.Dice, frame: Frame) -> Spread:
-        rolled = [each for each in node.children() if not isinstance(each, f.Number) and self._rolls(each, frame)]
+        rolled = [each for each in node.children() if each.has_dice]
 
         def weigh(*numbers: things.Number) -> Spread:
             known = dict(zip(map(id, rolled), numbers, strict=True))
@@ -207,7 +213,7 @@ class Weigher:
     def _declared(self, function: m.Function, node: f.Call, frame: Frame) -> Spread:
         """An argument is rolled once, however often the function reads it."""
         pairs = list(zip((each.key for each in function.line.parameters or []), node.arguments, strict=True))
-        fixed = {key: each.evaluate(frame) for key, each in pairs if not self._rolls(each, frame)}
+        fixed = {key: each.evaluate(frame) for key, each in pairs if not each.has_dice}
         rolled = {key: each for key, each in pairs if key not in fixed}
         if any(isinstance(each, _CONDITIONS) for each in rolled.values()):
             raise Tangled

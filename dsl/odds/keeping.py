@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import repeat
-from math import comb, inf, lcm, prod
+from math import ceil, comb, inf, lcm, prod
 from typing import Any
 
 from rulebridge.dsl.odds import decay, sums
@@ -101,20 +101,20 @@ def kept_ranks(work: Work, lots: Sequence[Lot], ranks: range) -> Spread:
     low, high = sum(lows[at] for at in ranks), sum(highs[at] for at in ranks)
     if not all(spread.sharp for spread, _ in lots):
         return endless(work, *_ranked(work, lots, ranks), (low, high), None)
-    weights, total = _ranked(work, [(_closed(spread), count) for spread, count in lots], ranks)
+    closed = [(_closed(spread), count) for spread, count in lots]
     horizon = min(spread.rest[0] for spread, _ in lots if spread.rest)
     if highs[ranks[-1]] <= horizon:
-        return Spread(weights, total)
+        return Spread(*_ranked(work, closed, ranks))
     # A sum that is any lower holds nothing from beyond the horizon.
     sure = horizon + sum(lows[at] for at in ranks[:-1])
-    rest = min((value for value in weights if value >= sure), default=sure), high
+    weights, total = _ranked(work, closed, ranks, below=sure)
     dying = decay.of_any((each for spread, count in lots for each in repeat(spread.decay, count)), together=True)
     mean = dying and mean_by_decay(
         work, [spread for spread, _ in lots], dying, lambda chances: _above(work, lots, chances, ranks), len(ranks)
     )
     work.shallow |= high < inf
     weights = {value: weight for value, weight in weights.items() if value < sure}
-    return endless(work, weights, total, rest, mean, None if ranks[1:] else dying)
+    return endless(work, weights, total, (sure, high), mean, None if ranks[1:] else dying)
 
 
 def _above(work: Work, lots: Sequence[Lot], chances: list[Fraction], ranks: range) -> Fraction:
@@ -130,7 +130,10 @@ def _above(work: Work, lots: Sequence[Lot], chances: list[Fraction], ranks: rang
     return Fraction(sum(each * min(len(ranks), max(0, many - passed)) for many, each in enumerate(ways)), total)
 
 
-def _ranked(work: Work, lots: Sequence[Lot], ranks: range, score: Score = tidy) -> tuple[Weights, int]:
+def _ranked(
+    work: Work, lots: Sequence[Lot], ranks: range, score: Score = tidy, below: Any = inf
+) -> tuple[Weights, int]:
+    """Sums that are not `below` may be left out."""
     size = sum(count for _, count in lots)
     work.hold(1, sum(count * (spread.total.bit_length() - 1) for spread, count in lots))
     total = prod(spread.total**count for spread, count in lots)
@@ -141,7 +144,7 @@ def _ranked(work: Work, lots: Sequence[Lot], ranks: range, score: Score = tidy) 
     work.hold(len(values), total.bit_length())
     if ranks.stop == 1:
         return _first(work, lots, values, score, total), total
-    return _window(work, lots, values, ranks, score, total), total
+    return _window(work, lots, values, ranks, score, total, below), total
 
 
 def _first(work: Work, lots: Sequence[Lot], values: list[Number], score: Score, total: int) -> Weights:
@@ -159,12 +162,17 @@ def _first(work: Work, lots: Sequence[Lot], values: list[Number], score: Score, 
     return found
 
 
-def _window(work: Work, lots: Sequence[Lot], values: list[Number], ranks: range, score: Score, total: int) -> Weights:
+def _window(
+    work: Work, lots: Sequence[Lot], values: list[Number], ranks: range, score: Score, total: int, below: Any
+) -> Weights:
     """Deal out the dice one value at a time. For each count of dice left, the weights of all sums share one number."""
     points = list(map(score, values))
     scale, lowest, width = lcm(*(each.denominator for each in points)), min(points), total.bit_length() // 8 + 1
     slots = int((max(points) - lowest) * scale) * len(ranks) + 1
+    base = lowest * len(ranks)
+    slots = slots if below == inf else min(slots, ceil((below - base) * scale))
     work.hold(slots, width * 8)
+    wanted = (1 << slots * width * 8) - 1
     size, done = sum(count for _, count in lots), 0
     later = [sum(spread.weights.values()) for spread, _ in lots]
     states = {tuple(count for _, count in lots): 1}
@@ -187,12 +195,11 @@ def _window(work: Work, lots: Sequence[Lot], values: list[Number], ranks: range,
                     unfinished += ways * later[at] ** (mine - many)
                     key = (*left[:at], mine - many, *left[at + 1 :])
                     moved = sums_so_far * ways << shift * max(0, dealt + many - placed)
-                    following[key] = following.get(key, 0) + moved
+                    following[key] = following.get(key, 0) + (moved & wanted)
                 if mine >= room:
                     others = prod(later[other] ** count for other, count in enumerate(left) if other != at)
                     ways = ((weight + later[at]) ** mine - unfinished) * others
                     done += sums_so_far * ways << shift * (ranks.stop - placed)
-            states = following
-    found = sums.unpack(done, width, 0)
-    base = lowest * len(ranks)
+            states = {left: each for left, each in following.items() if each}
+    found = sums.unpack(done & wanted, width, 0)
     return {tidy(base + (at if scale == 1 else Fraction(at, scale))): weight for at, weight in found.items()}

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import partial
 
 from rulebridge.dsl.odds import arithmetic, keeping
-from rulebridge.dsl.odds.formulas import Weigher
+from rulebridge.dsl.odds.formulas import Weigher, tangled, trial
 from rulebridge.dsl.odds.readings import Reading
 from rulebridge.dsl.odds.spread import Spread, of_chances, point
 from rulebridge.dsl.odds.throws import Throws
@@ -22,7 +22,8 @@ def weigh_roll(roll: Roll) -> Spread:
     while work.depth < _DEEPEST:
         work.shallow = False
         try:
-            found = _total(work, roll)
+            with trial(roll.frame.run, None, tangled):
+                found = _total(work, roll)
         except TooMuch:
             if good is None:
                 raise

@@ -9,7 +9,7 @@ from rulebridge.dsl.odds import paths, sums
 from rulebridge.dsl.odds.formulas import trial
 from rulebridge.dsl.odds.paths import Paths, Ways
 from rulebridge.dsl.odds.readings import Reading
-from rulebridge.dsl.odds.work import Work
+from rulebridge.dsl.odds.work import TooMuch, Work
 from rulebridge.dsl.runtime import dice, values
 from rulebridge.dsl.runtime.dice import Group, Handful, Step
 from rulebridge.dsl.runtime.roll import Roll, Term
@@ -75,6 +75,11 @@ def minds_order(effects: Sequence[Step]) -> bool:
     return any(each.just_one and [sign for sign, _ in each.tests] != ["="] for each in effects)
 
 
+def _nested(_: Roll) -> None:
+    """A roll inside a roll would take faces that were meant for the outer one."""
+    raise TooMuch
+
+
 def _plain(step: Step) -> Hashable:
     return step.kind, step.amount, step.tests, step.just_one
 
@@ -120,7 +125,7 @@ class _Tray:
     def try_once(self) -> tuple[Hashable, Throw]:
         self.unspent, self.thrown = list(self.roll.die_effects), []
         total: Number = 0
-        with trial(self.roll.frame.run, self.paths):
+        with trial(self.roll.frame.run, self.paths, _nested):
             for term in self.roll.terms:
                 if not isinstance(term, Term):
                     total += term.value

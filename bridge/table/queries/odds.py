@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.weighing import child
 from rulebridge.bridge.table.weighing.jobs import Job
@@ -23,6 +24,8 @@ def odds(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[
     if not texts or len(setup) > _MOST_SETUP:
         hint = f"Give text, and if need be draft, replaces, and setup as a list of at most {_MOST_SETUP} commands."
         raise RuleError("bad_value", "The query odds takes text.", hint=hint)
+    if replaces:
+        require_gm(player, "try a rule file in place of another")
     job = Job.of(table, player, f"odds {text}")
     sources = [each for each in job.sources if not draft or each.short_name != replaces]
     if draft:

@@ -20,7 +20,7 @@ from rulebridge.dsl.odds.result import Odds
 from rulebridge.dsl.odds.rolls import weigh_roll
 from rulebridge.dsl.odds.work import TooMuch
 from rulebridge.dsl.runtime import hooks, values
-from rulebridge.dsl.runtime.roll import Roll, Term
+from rulebridge.dsl.runtime.roll import Part, Roll, Term
 from rulebridge.dsl.runtime.run import Skip
 from rulebridge.dsl.runtime.things import to_json
 from rulebridge.dsl.runtime.trace import part_text
@@ -108,16 +108,8 @@ def _roll(stage: Stage, request: Request, effort: Effort) -> Json:
 
 
 def _plan(roll: Roll) -> Json:
-    parts = []
-    for term in roll.terms:
-        if (isinstance(term, Term) and term.formula.has_dice) or (
-            isinstance(term, Term) and any(hook.line.amount.has_dice for hook, _ in (term.frame.swaps or {}).values())
-        ):
-            parts.append(term.label)
-        else:
-            value = values.number(term.frame, term.formula) if isinstance(term, Term) else term.value
-            parts.append(part_text({"label": term.label, "value": to_json(value)}))
-    parts += dict.fromkeys(each.label for each in (*roll.die_effects, *roll.scales))
+    parts = list(map(_term_text, roll.terms))
+    parts += dict.fromkeys([each.label for each in roll.die_effects] + [each.label for each in roll.scales])
     player = not roll.frame.run.orders.speaks_for(roll.frame.run.world.table)
     return {
         "dc": to_json(roll.dc),
@@ -125,6 +117,14 @@ def _plan(roll: Roll) -> Json:
         "advantage": roll.advantage,
         "skipped": _skips(roll.skipped, player),
     }
+
+
+def _term_text(term: Term | Part) -> str:
+    try:
+        value = values.number(term.frame, term.formula) if isinstance(term, Term) else term.value
+    except _Planned:
+        return term.label
+    return part_text({"label": term.label, "value": to_json(value)})
 
 
 def _skips(skips: Iterable[Skip], for_player: bool) -> list[Json]:

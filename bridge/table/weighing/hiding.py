@@ -33,16 +33,21 @@ def conceal(world: World) -> None:
     # An unset number is hidden too: that it has its default is a secret.
     numbers = {each.field for each in world.rules.values.all() if each.sort in ("stat", "value", "resource", "memory")}
     for entity in world.entities.values():
-        fields = entity.fields
-        hidden = {field for field, data in fields.items() if field.startswith(_VALUE) and _blanked(data) != data}
+        fields = {field: _blanked(data) for field, data in entity.fields.items()}
+        hidden = {field for field in fields if fields[field] != entity.fields[field]}
         if entity.hidden:
-            hidden |= {field for field in numbers | fields.keys() if field.startswith(_VALUE)}
-            hidden -= {field for field, data in fields.items() if _is_word(data)}
-        guarded = entity.fields = _Guarded(
-            {field: _blanked(data) for field, data in fields.items() if field not in hidden}
+            values = numbers | {field for field in fields if field.startswith(_VALUE)}
+            hidden |= {field for field in values if not _is_word(fields.get(field))}
+            # Players see statuses, but not the ranks and choices of anything else.
+            for field in (each.field for each in entity.holdings if each.field and not each.feature.is_status):
+                fields[field] |= {"stacks": 1, "choices": {}}
+                hidden.add(field)
+        entity.fields = _Guarded(
+            each for each in fields.items() if not (each[0] in hidden and each[0].startswith(_VALUE))
         )
-        guarded.hidden = frozenset(hidden)
+        entity.fields.hidden = frozenset(hidden)
         entity.cache.clear()
+    world.cache.clear()
     world.log.clear()
 
 

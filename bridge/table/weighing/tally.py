@@ -1,6 +1,6 @@
 """Adds up what came of many plays of one command."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import sqrt
@@ -63,15 +63,15 @@ class Tally:
         for who, what, before, after, _ in run.changes:
             befores.setdefault((who, what), before)
             afters[who, what] = after
-        harm = Counter[str]()
+        harm = _weighed()
         for (who, what), after in afters.items():
             if (before := befores[who, what]) == after:
                 continue
             numbers = all(type(each) in (int, Fraction) for each in (before or 0, after or 0))
             change = tidy((after or 0) - (before or 0)) if numbers else label(after)
             self.changes[who.name, what][change] += weight
-            if numbers and who in run.orders.targets:
-                harm[who.id] += self.signs.get(what, 0) * change  # type: ignore[operator]
+            if not isinstance(change, str) and who in run.orders.targets:
+                harm[who.id] += self.signs.get(what, 0) * change
         self.damage[tidy(sum(max(0, each) for each in harm.values()))] += weight
 
     @staticmethod

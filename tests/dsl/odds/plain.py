@@ -8,8 +8,8 @@ from rulebridge.dsl import Formula
 from rulebridge.dsl.runtime import rolling
 
 
-class OneMore(Exception):
-    pass
+class OneMore(BaseException):
+    """Passes through a table, which would turn any ordinary exception into an error result."""
 
 
 class Listed:

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.dsl import Formula, RuleError, load, odds, roll
 from tests.dsl.odds.plain import assert_agrees, every_way
 
@@ -89,12 +90,17 @@ def test_large_pools_agree_with_icepool():
 
 SHAPES = """
     3d4dl1kl1; 4d3dh1dl1; 3d4kh2min3; 3d4max2kh2; 4d4kh3cs>=3; 3d4cs>=3f1; 3d4sf1; 3d4odd; 3dFkh2; 2d4ms<5; 3d4ro1kh2
-    3d4kh2ro1; 3d3kl2rr1; 2d4ro1ro2; 2d4min2ro2; 2d4cs>=3ro1; 2d3xo; 2d3xokh2; 2d3xo1ro1; 2d3kh1!; 2d3!kh2; 2d3!dl1
+    3d4kh2ro1; 3d3kl2rr1; 2d4ro1ro2; 2d4min2ro2; 2d4cs>=3ro1; 2d3xo; 2d3xokh2; 2d3xo1ro1; 2d3kh1!; 2d3!kh2
+    2d3!dl1
     2d3!kl1; 2d3!!kl1; 2d3!!cs>=5; 2d3!!kh1cs>=5; 2d3!!max7; 1d3!!even; 1d3!!ro4; 2d3!p; 2d3!pkh1; 2d3ro1!; 1d3!ro1
-    2d3!1; 2d3!1cs>=2; 1d3!1cs>=2df=1; 1d4!>=3kh2; 1d3xo!1; 2dF!; 2d3ro1!kh1; 1d3!!sf3; 2d3!min2; 2d4min(5/2)
-    (1d3)d(1d4); 3d4kh(1d3); 2d4cs>=(1d4); {1d4, 1d6, 2}kh2; {1d4, 1d6, 1d3}dl1dh1; {1d4/2, 1d3, 1d2}kl2; {2d3, 1d6}cs>=4
-    {1d3!, 1d4, 3}kl2; {1d3!, 1d4}cs>=3; {1d3, 1d4}kh(1d2); {-1d3!, 1d2-3}kh1; 1d6/1d3; 1d6 % 1d3; 1d3 ** 1d3; 1d3! % 2
-    round(1d6/4) + 1d2/3; floor(sqrt(2d6)); if 1d4 > 2 then 1d6 else -1d3; 1d4 = 1d4; 1d4 > 1 and not 1d3 = 2 or 1d2 = 1
+    2d3!1; 2d3!1cs>=2; 1d3!1cs>=2df=1; 1d4!>=3kh2; 1d3xo!1; 2dF!; 2d3ro1!kh1; 1d3!!sf3; 2d3!min2
+    2d4min(5/2)
+    (1d3)d(1d4); 3d4kh(1d3); 2d4cs>=(1d4); {1d4, 1d6, 2}kh2; {1d4, 1d6, 1d3}dl1dh1; {1d4/2, 1d3, 1d2}kl2
+    {2d3, 1d6}cs>=4
+    {1d3!, 1d4, 3}kl2; {1d3!, 1d4}cs>=3; {1d3, 1d4}kh(1d2); {-1d3!, 1d2-3}kh1; 1d6/1d3; 1d6 % 1d3; 1d3 ** 1d3
+    1d3! % 2
+    round(1d6/4) + 1d2/3; floor(sqrt(2d6)); if 1d4 > 2 then 1d6 else -1d3; 1d4 = 1d4
+    1d4 > 1 and not 1d3 = 2 or 1d2 = 1
     if 1d3! > 4 then 1d2 else 0; min(1d3!, 1d4!); best(1d3, 1d4); sum([1d3, 1d4]); max([1d3, 1d4]); 1d3[fire] * -2
     count([1d3, 1d3] where it > 1); 12 / 1d3!; 2 ** 1d3; item(sorted([1d3, 1d4, 1d2]), 2); 1d12 * 1d3 + 1d20
 """
@@ -146,8 +152,6 @@ def test_any_modifiers_agree_with_throwing_in_every_way(text):
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(FORMULAS | st.sampled_from([each[0] for each in KNOWN if each[1] is None and "100" not in each[0]]))
 def test_sampled_rolls_agree_with_exact_odds(text):
-    from rulebridge.bridge.table.scripts import SeededDice
-
     if (found := weighed(text)) is None:
         return
     formula, samples = Formula(text), 1500
