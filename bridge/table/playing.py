@@ -10,7 +10,7 @@ from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime import clock, features, resources
+from rulebridge.dsl.runtime import clock, effects, features, resources
 from rulebridge.dsl.runtime.gate import HandDice
 from rulebridge.dsl.runtime.questions import Question
 from rulebridge.dsl.runtime.run import Line
@@ -65,7 +65,8 @@ def _take_defaults(table: "Table", chosen: Callable[[OpenAction], bool]) -> None
         action = next(filter(chosen, open_actions(table.world)), None)
         if action is None:
             return
-        resume(table, action, None)
+        waiting = f"{action.question['who']} had a question open, and takes its default."
+        resume(table, action, None)["story"].insert(0, {"text": waiting, "public": waiting})
 
 
 def resume(
@@ -120,7 +121,15 @@ def _advance(context: Context, mark: int, action: OpenAction | None) -> Record:
         preview = context.verb.run(context)
         _tidy(context, start)
     except Question as question:
-        run.dice.finish()
+        try:
+            run.dice.finish()
+        except RuleError as error:
+            error.hint = (
+                f"A question for {question.who.name} comes first. {error.hint}"
+                if question.who.hidden or not question.who.id
+                else f"This comes first: {question.prompt} {error.hint}"
+            )
+            raise
         record = records.of_run(context.request, run, finished=False)
         record["question"] = records.question_json(question, table.next_seq)
         world.roll_back(start)
@@ -132,6 +141,8 @@ def _advance(context: Context, mark: int, action: OpenAction | None) -> Record:
         world.put(world.table, f"{OPEN}{table.next_seq}", asdict(waiting))
         return table.enter("open", record, mark, began)
     run.dice.finish()
+    if not (run.log or run.changes or run.warnings or run.skipped) and len(world.log) == start:
+        run.say("Nothing changes.")
     record = records.of_run(context.request, run) | ({"details": context.details} if context.details else {})
     if preview:
         world.roll_back(mark)
@@ -148,6 +159,11 @@ def _tidy(context: Context, start: int) -> None:
         features.expire(run.frame(), "end", "action")
         for entity in dict.fromkeys(entity for entity, _, _ in world.log[start:] if "name" in entity.fields):
             resources.clamp(run.frame(entity))
+    for hook in effects.wasted(run):
+        text = f"{hook.label} ({hook.place}): {hook.line.span.text} came when nothing was left to change."
+        run.warnings.append(
+            Line(f"{text} Move it earlier, or put it in a status to make it last.", None if hook.pack.is_game else text)
+        )
     for entity, unused in run.adjust.items():
         run.warnings.append(
             Line(*[f"{entity.name} made no roll for {', '.join(f'{key}=' for key in unused)} to change."] * 2)

@@ -67,6 +67,7 @@ FUNCTIONS = {
     "distance": (1, 2, "how far someone is from me, or from another"),
 }
 
+AFTER_THE_DICE = ("total", "natural", "outcome", "succeeded", "failed", "margin", "tries")
 CROWDS = ("me", "you", "self", "allies", "enemies", "others", "everyone")
 KINDS = ("rule", "status", "sort")
 SORTS = ("character", "npc")

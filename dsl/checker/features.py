@@ -8,10 +8,18 @@ from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.placement import collecting, placed
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.checker.selectors import Found, Selectors
-from rulebridge.dsl.checker.steps import Steps, check_clauses, check_duration, check_effect, check_given, check_message
+from rulebridge.dsl.checker.steps import (
+    Steps,
+    check_clauses,
+    check_duration,
+    check_effect,
+    check_given,
+    check_message,
+    check_nothing_wasted,
+)
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import statements as s
-from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.formulas import Belonging, Expr
 from rulebridge.dsl.syntax.names import spoken
 
 
@@ -154,6 +162,8 @@ class FeatureChecker:
         check_clauses(line, scope)
         if isinstance(line, s.Effect):
             check_effect(line, scope, hook.aims)
+            if all(isinstance(each, m.RollRule) for each in targets):
+                _refuse_hindsight([*hook.conditions, *filter(None, [line.amount])])
             standing = [each for each in targets if isinstance(each, m.Value) and each.sort != "quantity"]
             if standing and (hook.limit or line.then_ends):
                 message = f"{standing[0].name} is always there, so a change to it is never used up."
@@ -163,6 +173,8 @@ class FeatureChecker:
             scope.resource(line.currency, costs=True)
         elif not isinstance(line, s.Forbid):
             Steps(scope, can_cancel=phase.endswith("before") and len(routines) == len(targets)).block(line)
+            if all(getattr(each, "key", "") in ("start", "end") for each in targets):
+                check_nothing_wasted(line, scope.errors)
         if isinstance(line, s.Option | s.RivalOption):
             scope.rules.options[line.name.key].append(hook)
         scope.rules.hooks.append(hook)
@@ -172,6 +184,16 @@ class FeatureChecker:
             self.feature.hooks.setdefault((moment, aim.target, hook.reach is not None), []).append((hook, aim))
             if phase == "suppress":
                 aim.target.suppressible = True
+
+
+def _refuse_hindsight(formulas: list[Expr]) -> None:
+    """An effect on a roll is settled before its dice, so it cannot ask how they fell."""
+    for node in formulas:
+        slot = getattr(node, "meaning", None)
+        if isinstance(slot, m.Slot) and slot.place == "builtin" and slot.key in builtins.AFTER_THE_DICE:
+            hint = f"Act once the dice are seen, under after ...:, or ask an earlier roll, as in strike's {slot.key}."
+            raise RuleError("too_late", f"{slot.key} is not known until this roll is made.", node.span, hint)
+        _refuse_hindsight([node.owner] if isinstance(node, Belonging) else node.children())
 
 
 def _phase(line: s.Statement, selectors: Selectors) -> tuple[str, Callable[[s.Pick], Found]]:

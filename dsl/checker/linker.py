@@ -10,7 +10,7 @@ from rulebridge.dsl.checker.packs import gather_packs
 from rulebridge.dsl.checker.placement import collecting, placed
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.checker.selectors import Selectors, rolls_named
-from rulebridge.dsl.checker.steps import Steps, check_choices, check_clauses
+from rulebridge.dsl.checker.steps import Steps, check_choices, check_clauses, check_nothing_wasted
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -117,6 +117,8 @@ def _routine(line: s.RoutineLine, scope: Scope) -> None:
     with collecting(scope.errors):
         check_clauses(line, scope)
     Steps(scope, givens=variant.givens).block(line, "routine")
+    if routine.sort == "action":
+        check_nothing_wasted(line, scope.errors)
 
 
 def _turns(line: s.Turns, scope: Scope) -> None:

@@ -66,11 +66,18 @@ def _fault(line: s.Statement, where: str) -> RuleError | None:
     for clause, takers in _CLAUSES.items():
         if getattr(line, clause) and not isinstance(line, takers):
             hint = "Put it on an effect, a handler, an option or an action."
+            hint = (
+                'Offer it instead: option "Its Name" before ... costs ...:, with this line under it.'
+                if clause == "costs"
+                else hint
+            )
             return RuleError("misplaced", f"This kind of line cannot have {_CLAUSE_WORDS[clause]}.", line.span, hint)
     if line.opens_block and not isinstance(line, (*_NEED_BLOCKS, s.FeatureLine, s.RoutineLine)):
         return RuleError("misplaced", "This kind of line opens no block.", line.span, "Remove the colon.")
     if not line.body and (line.opens_block or isinstance(line, _NEED_BLOCKS)):
-        hint = "End this line with a colon, and indent the lines that belong to it."
+        hint = (
+            f"{'Indent' if line.opens_block else 'End this line with a colon, and indent'} the lines that belong to it."
+        )
         return RuleError("empty_block", "Nothing stands under this line.", line.span, hint)
     return None
 

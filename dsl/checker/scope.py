@@ -63,6 +63,9 @@ class Scope:
             elif isinstance(meaning, m.Feature | m.Symbol | m.Kinds | m.Routine):
                 word = part.span.text
                 hint = f"Write has {word} or target is {word}. For something that the table judges, add toggle {word}."
+                if asked := [each for each in node.walk() if isinstance(each, f.Has | f.Same)] if node else []:
+                    before = asked[0].span.text.removesuffix(asked[0].children()[-1].span.text)
+                    hint = f"Say it in full each time: {before}{word}."
                 hint = f"To wait for it, write on {word}:." if isinstance(meaning, m.Routine) else hint
                 self.errors.append(RuleError("wrong_kind", f"{word} is not a yes or no.", part.span, hint))
 
@@ -140,6 +143,7 @@ class Scope:
             case f.Same(left, right):
                 self.formula(left)
                 self._resolve(right, _AS_THING)
+                _refuse_exact_band(node)
             case f.Belonging(owner, thing):
                 self._resolve(owner, _AS_NUMBER)
                 self._owned(thing)
@@ -151,6 +155,8 @@ class Scope:
                     self.formula(child)
                     if isinstance(node, (*_NUMERIC, f.Compare)) and getattr(node, "operator", "") not in ("=", "!="):
                         self._refuse_words(child)
+                if isinstance(node, f.Compare) and node.operator in ("=", "!="):
+                    _refuse_exact_band(node)
 
     def stored(self, node: Expr) -> None:
         """A formula whose value is put somewhere. Alone, a word such as `ranged` is that word, not the forms held."""
@@ -264,6 +270,14 @@ class Scope:
                 self.thing(argument)
             else:
                 self.formula(argument)
+
+
+def _refuse_exact_band(node: f.Same | f.Compare) -> None:
+    band = getattr(node.right, "meaning", None)
+    if getattr(node.left, "meaning", None) == m.Slot("builtin", "distance") and getattr(band, "sort", "") == "constant":
+        name = node.right.span.text
+        hint = f"Write distance <= {name}, or distance > {name}."
+        raise RuleError("wrong_kind", f"This asks for exactly {name}, and not a step nearer.", node.span, hint)
 
 
 def _is_number(value: m.Value) -> bool:

@@ -278,6 +278,23 @@ class Steps:
         scope.rules.hooks.append(hook)
 
 
+def check_nothing_wasted(owner: s.Statement, errors: list[RuleError]) -> None:
+    """Where the action ends with these steps, an effect needs a later step to work on."""
+    lines = list(owner.walk())[1:]
+    for at, line in enumerate(lines):
+        if not isinstance(line, s.Effect) or not line.meaning or not line.meaning.aims:
+            continue
+        later = [getattr(each, "value", each) if isinstance(each, s.Let) else each for each in lines[at + 1 :]]
+        on_rolls = all(isinstance(aim.target, m.RollRule) for aim in line.meaning.aims)
+        if not any(
+            isinstance(each, s.Invoke | s.Deal) if on_rolls else not isinstance(each, s.Effect) for each in later
+        ):
+            hint = "To make it last, write it under a status with a lasts line, and apply that status here."
+            errors.append(
+                RuleError("too_late", "This ends with these steps, before it can change anything.", line.span, hint)
+            )
+
+
 def _check_place(place: f.Expr) -> None:
     name = place.thing if isinstance(place, f.Belonging) else place
     meaning = name.name.meaning if isinstance(name, f.Cap) else getattr(name, "meaning", "no name")

@@ -14,6 +14,7 @@ from rulebridge.dsl.runtime import (
     costs,
     details,
     distance,
+    effects,
     events,
     features,
     hooks,
@@ -280,6 +281,9 @@ def _stop(line: s.Stop, frame: Frame) -> None:
     if line.word == "end turn":
         frame.run.finished = frame.run.finished if frame.run.probing else frame.me
         return
+    if line.word == "cancel" and frame.holding and not frame.holding.feature.pack.is_game:
+        what = label(frame.it) if frame.it else "it"
+        frame.run.say(f"{frame.holding.feature.name} stops {what}.", None if frame.me.hidden else "")
     raise Cancelled if line.word == "cancel" else Stopped
 
 
@@ -350,7 +354,7 @@ def _effect(line: s.Effect, frame: Frame) -> None:
     hook, held = line.meaning, frame.copy()
     held.names = dict(frame.names)
     if hook.aims:
-        frame.act.effects.append((hook, held))
+        effects.add_to_action(hook, held)
     else:
         name = line.selector.picks[0].words[0]
         rolling.affect(things.roll_of(name.evaluate(frame), name.span), hook, held)

@@ -155,6 +155,9 @@ def _compare(node: f.Compare) -> Evaluator:
             frame.run.step(node.span, len(left))
             return len(left) == len(right) and all(map(things.is_same, left, right))
         if isinstance(left, list) != isinstance(right, list) and len(left if isinstance(left, list) else right) > 1:
+            if isinstance(left, things.Number) or isinstance(right, things.Number):
+                values.as_number(frame, left, node.left.span)
+                values.as_number(frame, right, node.right.span)
             return False
         return things.is_same(left, right)
 

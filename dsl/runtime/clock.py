@@ -241,7 +241,8 @@ def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = 
         for value in values.values_of(entity):
             variant = values.variant_of(entity, value)
             if variant and variant.line.resets and variant.line.resets.meaning in resetting:
-                resources.reset(run.frame(entity), value)
+                # Every turn refills something. Only the longer spans say what.
+                resources.reset(run.frame(entity), value, quietly=short)
     if edge == "start":
         _announce(run, edge, period, who)
 

@@ -8,7 +8,7 @@ from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import hooks, values
 from rulebridge.dsl.runtime.numbers import ROUNDERS, bounded
 from rulebridge.dsl.runtime.roll import Part, Scale
-from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.run import Frame, Run, Skip
 from rulebridge.dsl.runtime.things import NO_WORDS, Number, label
 from rulebridge.dsl.syntax.formulas import Dice
 from rulebridge.dsl.syntax.printer import show
@@ -55,8 +55,26 @@ def _of_this_action(frame: Frame, target: Any, extra: Sequence[Applied]) -> dict
         if inner.me is frame.me and aim.target is target and hooks.aimed(aim, frame, inner.holding, NO_WORDS)
     ]
     for hook, inner in (*passing, *extra):
+        frame.act.idle.pop(hook, None)
         found.setdefault(hook.line.kind, []).append((hook, inner))
     return found
+
+
+def add_to_action(hook: m.Hook, frame: Frame) -> None:
+    act = frame.act
+    act.effects.append((hook, frame))
+    # While a roll is open, what follows hangs on how it falls.
+    if not frame.run.probing and (frame.roll is None or frame.roll.settled):
+        # A quantity that is still to be read may well go unread, as a stage of damage that is never reached.
+        act.idle[hook] = any(
+            getattr(aim.target, "sort", "") != "quantity" or aim.target in act.read for aim in hook.aims
+        )
+        frame.run.idle.append(act)
+
+
+def wasted(run: Run) -> list[m.Hook]:
+    """Effects among steps that came too late to change anything."""
+    return list(dict.fromkeys(hook for act in dict.fromkeys(run.idle) for hook, late in act.idle.items() if late))
 
 
 def swaps(applied: list[Applied], target: Any, skipped: list[Skip]) -> dict[Any, Applied]:

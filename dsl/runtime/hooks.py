@@ -86,9 +86,10 @@ def aimed(aim: m.Aim, frame: Frame, holding: Holding | None, words: Words) -> bo
 def _in_crowd(reach: s.Reach, owner: Entity, subject: Entity) -> bool:
     if subject is owner:
         return any(crowd.key in ("me", "you", "self", "everyone") for crowd in reach.crowds)
-    relation = "allies" if subject.side == owner.side else "enemies"
+    # The GM, who deals damage from nowhere, is on no side.
+    relation = "" if not subject.id else "allies" if subject.side == owner.side else "enemies"
     return (
-        bool(subject.id)
+        (bool(subject.id) or reach.within is None)
         and owner.in_play
         and any(crowd.key in (relation, "others", "everyone") for crowd in reach.crowds)
     )

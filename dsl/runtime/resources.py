@@ -75,13 +75,13 @@ def refill(frame: Frame, resource: m.Value, span: Span) -> None:
         reset(frame, resource)
 
 
-def reset(frame: Frame, value: m.Value) -> None:
+def reset(frame: Frame, value: m.Value, quietly: bool = False) -> None:
     """Back to how it starts."""
     if value.field in frame.me.fields:
         before = values.peek(frame, value)
         frame.run.world.put(frame.me, value.field, None)
         variant = values.variant_of(frame.me, value)
-        if variant and not variant.line.off_sheet:
+        if variant and not variant.line.off_sheet and not quietly:
             frame.run.note_change(frame.me, value.name, before, values.peek(frame, value))
 
 

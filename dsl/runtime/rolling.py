@@ -23,6 +23,9 @@ _SIMPLE = frozenset(("replace", "swap", "add"))
 def make(frame: Frame, rule: m.RollRule, live: bool = True, span: Span | None = None) -> Roll:
     """Roll as `frame.me`. Without `live`, only passive effects apply. The roll is still to be settled."""
     frame.run.steps += HEAVY
+    if frame.act.idle:
+        # Something followed them, so if they go unused, that is how the dice fell.
+        frame.act.idle.clear()
     roll = begin(frame, rule, span)
     if live:
         hooks.refuse_if_banned(roll.frame, "forbid", rule, f"roll {rule.name}")
@@ -87,7 +90,15 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
     roll.terms = [Term(label, source, term, base, True) for label, source, term in roll.formula.addends]
     if "swap" in found:
         found["swap"] = _swap(roll, base, effects.swaps(found["swap"], roll.rule, skipped), skipped)
-    roll.terms += [hook.ready or _addition(hook, inner) for hook, inner in found.get("add", ())]
+    for hook, inner in tuple(found.get("add", ())):
+        try:
+            roll.terms.append(hook.ready or _addition(hook, inner))
+        except Undecided as error:
+            # A value that was never set is a fault to mend; a target or distance that was not given is not.
+            if error.code == "unset":
+                raise
+            found["add"].remove((hook, inner))
+            skipped.append(Skip(hook.label, hooks.reason(error), inner.me.hidden))
     edges: list[Part] = []
     if not _SIMPLE.issuperset(found):
         roll.scales = effects.scales(found)
@@ -184,6 +195,7 @@ def _part(term: Term, tray: Any) -> Part:
     try:
         value = formula.evaluate(frame)
         if type(value) is not int:
+            label = value.name if natural and isinstance(value, m.Value) else label
             value = values.as_number(frame, value, formula.span)
     except RuleError as error:
         raise error if natural else hooks.blamed(error, label) from None

@@ -101,6 +101,7 @@ class Run:
         self.warnings: list[Line] = []
         self.used: dict[tuple[Entity, str], int] = {}
         self.running: set[Any] = set()
+        self.idle: list[Act] = []
         self.fresh: set[tuple[Entity, str | None]] = set()
 
     def restart(self, dice: Any) -> None:
@@ -143,6 +144,9 @@ class Act:
         self.facts: dict[str, Any] = {}
         self.effects: list[tuple[Any, Frame]] = []
         self.waivers: list[Any] = []
+        # The quantities read so far, and the effects that have yet to find anything to change.
+        self.read: set[Any] = set()
+        self.idle: dict[Any, bool] = {}
 
 
 class Frame:

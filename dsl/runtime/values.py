@@ -36,11 +36,13 @@ def as_number(frame: Frame, thing: Any, span: Span) -> Number:
         return number(frame, thing.formula) if frame.tray else rolling.aloud(frame, thing.formula, thing.name)
     if thing is None:
         raise Undecided("undecided", f"{span.text} is nothing yet.", span)
+    if isinstance(thing, list) and len(thing) == 1:
+        return as_number(frame, thing[0], span)
     if isinstance(thing, m.Symbol):
         raise RuleError(
             "bad_value", f"{thing.name} is a word, and {span.text} must be a number.", hint="Give a number."
         )
-    raise wrong_kind(span, "a number", "Count a list with count(...).")
+    raise wrong_kind(span, "a number", f"For a list, write sum({span.text}), count({span.text}) or {span.text} has 10.")
 
 
 def variant_of(entity: Entity, thing: m.Value | m.Routine) -> m.Variant | None:
@@ -169,6 +171,8 @@ def _with_effects(
         for kind, edge in (("at least", line.lowest), ("at most", line.highest)):
             scales += [Scale(kind, number(frame, edge), kind, line.span.place, False)] if edge else []
         total = bounded(effects.scaled(total, scales, run.rules.rounding, parts), span)
+    if variant.sort == "quantity":
+        frame.act.read.add(value)
     if variant.sort == "quantity" and (found or notes):
         effects.use_all(found)
         roll = frame.roll

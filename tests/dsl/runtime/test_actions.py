@@ -256,3 +256,23 @@ def test_a_word_that_fits_nothing_is_refused_before_anything_is_asked():
     game.do("take Weapon Dagger as Ann")
     assert game.refused("strike Dager as Ann at Wolf")["message"] == "Dager: did you mean Dagger?"
     assert game.refused("take Weapon Axe harm=heavy as Ann")["message"] == "heavy is not a number."
+
+
+def test_an_effect_that_comes_too_late_says_so():
+    game = Game("feat Late: on hit: +2 to melee damage\nfeat Early: before melee attack: +2 to melee damage")
+    game.do("take Late as Ann", "take Early as Ann")
+    result = game.do(HIT)
+    assert (result["rolls"][1]["total"], [each[:18] for each in result["warnings"]]) == (5, ["Late (own.rules:1)"])
+    assert game.do("attack as Ann at Wolf push=no dice=2,3")["warnings"] == []
+
+
+def test_dice_are_not_a_number():
+    game = Game("feat A: on hit when natural = 12: gain 1 Luck")
+    game.do("take A as Ann")
+    assert "sum(natural)" in game.refused(HIT)["hint"]
+
+
+def test_a_bonus_that_needs_a_target_is_skipped_without_one():
+    game = Game("feat A: +target's Guard to stealth")
+    game.do("take A as Ann")
+    assert game.do("roll stealth as Ann")["rolls"][0]["skipped"] == [{"label": "A", "why": "there is no target"}]
