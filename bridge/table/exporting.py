@@ -1,6 +1,6 @@
 """Writes a character as the table commands that make them again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, unknown
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.run import Frame, Run
-from rulebridge.dsl.runtime.things import Number, Secret, label, load
+from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, label, load
 from rulebridge.dsl.runtime.world import Entity, Holding, World
 from rulebridge.dsl.syntax.names import key_of, quoted, written
 
@@ -76,9 +76,9 @@ class _Writer:
         opening = f"new {'npc ' * entity.is_npc}{_word(entity.name)}"
         if not self._play(" ".join([opening, *filter(None, stats)])) and not self._play(opening):
             raise RuleError("unexportable", f"{entity.name} cannot be made again: {self.refusal}")
-        self._set_values(entered_only=True)
+        self._set_values(lambda each: _is_entered(entity, each))
         self._features()
-        self._set_values(entered_only=False)
+        self._set_values()
         for key, data in entity.fields.items():
             if key.startswith("always:"):
                 self._try(f"always {_key(key.removeprefix('always:'))}={','.join(map(_answer, data))}")
@@ -86,6 +86,9 @@ class _Writer:
                 self.left_out.append(f"{data['name']}, of {data['pack']}, which is not in the rules now")
         if entity.side != self.twin.side:
             self._try(f"set side={_word(entity.side)}")
+        warned = sheets.build_warnings(_frame(self.twin))
+        if warned and set(warned) <= set(entity.fields.get("waived", ())):
+            self._play(f"waive {_word(entity.name)}")
         self._compare()
 
     def _play(self, command: str) -> bool:
@@ -107,16 +110,22 @@ class _Writer:
             self.left_out.append(f"{command} ({self.refusal})")
 
     def _features(self) -> None:
-        waiting = [each for each in self.entity.holdings if each.field]
-        while waiting:
-            # One may require another that was taken again since, and so comes later.
-            refused = [each for each in waiting if not self._take(each)]
-            if len(refused) == len(waiting) and not self._take(stuck := refused.pop(0), " waive=all"):
+        waiting = self._take_all([each for each in self.entity.holdings if each.field])
+        if waiting:
+            # They may require points that the character has earned since.
+            self._set_values()
+        while waiting := self._take_all(waiting):
+            if not self._take(stuck := waiting.pop(0), " waive=all"):
                 self.left_out.append(f"{label(stuck)} ({self.refusal})")
-            waiting = refused
         for holding in self.entity.active.values():
             if holding.field and holding.feature.kind.one_active and holding.feature not in self.twin.active:
                 self._try(f"take {self._spelled(holding.feature)}")
+
+    def _take_all(self, waiting: list[Holding]) -> list[Holding]:
+        """Gives those that are refused. One may require another that comes later, so each gets more than one try."""
+        while len(refused := [each for each in waiting if not self._take(each)]) < len(waiting):
+            waiting = refused
+        return waiting
 
     def _take(self, holding: Holding, waiver: str = "") -> bool:
         feature = holding.feature
@@ -142,15 +151,10 @@ class _Writer:
         mine = values.values_of(self.entity)
         return [each for each in mine if each.sort in _KEPT and each.field in self.entity.fields]
 
-    def _set_values(self, entered_only: bool) -> None:
-        ready = values.values_of(self.twin)
-        differing = [
-            each
-            for each in values.values_of(self.entity)
-            if each.sort in _KEPT and self.entity.fields.get(each.field) != self.twin.fields.get(each.field)
-        ]
-        if entered_only:
-            differing = [each for each in differing if each in ready and _is_entered(self.entity, each)]
+    def _set_values(self, wanted: Callable[[m.Value], bool] = lambda _: True) -> None:
+        mine, theirs = self.entity.fields, self.twin.fields
+        kept = (each for each in values.values_of(self.twin) if each.sort in _KEPT and wanted(each))
+        differing = [each for each in kept if mine.get(each.field) != theirs.get(each.field)]
         settings = list(filter(None, map(self._setting, differing)))
         if settings and not self._as(f"set {' '.join(settings)}"):
             for each in settings:
@@ -168,7 +172,7 @@ class _Writer:
             return None
         if any(isinstance(each, Entity) and each is not self.entity for each in items):
             return None
-        return ",".join(label(each) if isinstance(each, Number) else _word(label(each)) for each in items)
+        return ",".join(label(each) if isinstance(each, Number | TypedDice) else _word(label(each)) for each in items)
 
     def _compare(self) -> None:
         mine, theirs = (sheets.sheet(_frame(each), for_player=not each.is_npc) for each in (self.entity, self.twin))

@@ -12,6 +12,7 @@ from rulebridge.bridge.packs.headings import Heading, file_stem, heading_of
 from rulebridge.bridge.table.folder import Folder, unwritable, write_whole
 from rulebridge.dsl.checker.model import HOUSE
 from rulebridge.dsl.errors import RuleError, listed, unknown
+from rulebridge.dsl.syntax.lines import logical_lines
 from rulebridge.dsl.syntax.names import key_of, quoted
 from rulebridge.dsl.syntax.source import Source
 
@@ -232,6 +233,8 @@ class Shelf:
 
 def _named(source: Source) -> tuple[Source, Heading]:
     heading = heading_of(source)
+    if not any(logical_lines(source)):
+        raise RuleError("unreadable", f"{source.short_name} holds no rules.", hint="Get the file again.")
     if heading.name is None:
         # A few rules from a chat have no heading. It goes last, so that their lines keep their numbers.
         name = " ".join(source.short_name.partition(".")[0].split()) or "Unnamed"

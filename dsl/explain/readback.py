@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from rulebridge.dsl.checker import model as m
@@ -54,14 +55,22 @@ def read_source(rules: m.Rules, source: Source) -> list[Reading]:
 
 def touched(rules: m.Rules, lines: Iterable[s.Statement]) -> list[m.RollRule | m.Value]:
     """Every roll and value that these lines change, wait for, forbid or make, rolls first."""
-    inside = [each for line in lines for each in line.walk()]
-    own = set(map(id, inside))
-    found = [aim.target for hook in rules.hooks if id(hook.line) in own for aim in hook.aims]
-    for line in inside:
+    found = []
+    for line in (each for top in lines for each in top.walk()):
         made = line.value if isinstance(line, s.Let) else line
-        found.append(getattr(made, "meaning", None) if isinstance(made, s.Invoke | s.RollLine) else None)
-    for roll in rules.rolls.all():
-        standing = (*roll.outcomes, *(variant.line for _, variant in roll.stand_ins))
-        found += [roll] if own.intersection(map(id, standing)) else []
+        found += _aims(rules).get(id(line), [])
+        found += [made.meaning] if isinstance(made, s.Invoke | s.RollLine) else []
     numbers = dict.fromkeys(each for each in found if isinstance(each, m.RollRule | m.Value))
     return sorted(numbers, key=lambda each: (isinstance(each, m.Value), each.key))
+
+
+@lru_cache(maxsize=2)
+def _aims(rules: m.Rules) -> dict[int, list[Any]]:
+    """What each line is aimed at, by the line's identity."""
+    found: dict[int, list[Any]] = {}
+    for hook in rules.hooks:
+        found.setdefault(id(hook.line), []).extend(aim.target for aim in hook.aims)
+    for roll in rules.rolls.all():
+        for line in (*roll.outcomes, *(variant.line for _, variant in roll.stand_ins)):
+            found.setdefault(id(line), []).append(roll)
+    return found

@@ -1,7 +1,9 @@
 """Packs and character files, for the page. Slow work is handed back to be run off the table's thread."""
 
 import base64
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
@@ -20,6 +22,14 @@ from rulebridge.dsl.syntax.source import Source, clean
 
 Args = Mapping[str, Any]
 Later = Callable[[], dict[str, Any]]
+_CHANGING = threading.Lock()
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Each change is tried against the packs as the last one left them."""
+    with _CHANGING:
+        yield
 
 
 def _text(args: Args, key: str) -> str | None:
@@ -75,6 +85,7 @@ def preview_pack(table: Table, args: Args, player: str | None) -> Later:
 def add_pack(table: Table, args: Args, player: str | None) -> Later:
     shelf, state = _shelving(table, player), state_of(table)
 
+    @_one_at_a_time()
     def later() -> dict[str, Any]:
         plan = _adding(shelf(), args)
         report = previews.preview(plan, state)
@@ -89,6 +100,7 @@ def add_pack(table: Table, args: Args, player: str | None) -> Later:
 def remove_pack(table: Table, args: Args, player: str | None) -> Later:
     shelf, state = _shelving(table, player), state_of(table)
 
+    @_one_at_a_time()
     def later() -> dict[str, Any]:
         plan = shelf().removing(_name(args))
         report = previews.preview(plan, state)

@@ -95,6 +95,7 @@ def test_the_preview_names_what_is_overridden_and_for_whom(table):
         ('pack A\nneeds "Lost Arts"', "missing_pack", "A needs Lost Arts"),
         ('pack A\nneeds skirmish edition "3"', "wrong_edition", "needs skirmish 3, but this is 2"),
         ("pack A\nneeds paradigm", "wrong_game", "this table plays skirmish"),
+        ("# nothing\n", "unreadable", "holds no rules"),
         ("game other", "wrong_game", "whole game"),
         ("pack House", "duplicate", "cannot be called house"),
         ("<!DOCTYPE html><p>pack A", "download", "web page"),

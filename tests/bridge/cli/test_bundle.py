@@ -6,6 +6,13 @@ import pytest
 
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.packs.headings import file_stem
+from rulebridge.bridge.table import exporting
+from rulebridge.bridge.table.hosting import play_demo
+from rulebridge.bridge.table.importers import read_character
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.loading import load
+from rulebridge.dsl.syntax.names import quoted
+from rulebridge.dsl.syntax.source import Source
 from tests.support.cli import run
 from tests.support.packs import TRICKS, make_table, play, write
 from tests.support.skirmish import FILE
@@ -153,3 +160,19 @@ def test_an_npc_and_what_cannot_travel(tmp_path):
     assert run("import", write(tmp_path / "wolf.txt", text), "--table", table, "--name", "Pup").code == 0
     pup = play(table, "show Pup")["sheet"]
     assert (pup["sort"], pup["side"], pup["values"]["hp"], pup["values"]["max_hp"]) == ("npc", "players", 5, 20)
+
+
+@pytest.mark.parametrize("game", finding.games())
+def test_every_demo_character_travels_whole(game):
+    rules = load(*finding.complete([], game, finding.suggested(game)))
+    home, away = Table(rules), Table(rules)
+    play_demo(home)
+    assert home.world.everyone
+    for entity in home.world.everyone:
+        file = exporting.export(entity)
+        for command in read_character(Source("file", file.text), rules, {}).commands:
+            assert away.play(command)["ok"]
+        sheets = [each.play(f"show {quoted(entity.name)}")["sheet"] for each in (home, away)]
+        for sheet in sheets:
+            sheet["features"].sort(key=lambda each: each["label"])
+        assert (sheets[1], file.left_out) == (sheets[0], [])

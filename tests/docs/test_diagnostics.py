@@ -1,0 +1,64 @@
+"""docs/diagnostics.md has a row for each code that the source can give, and for no other."""
+
+import ast
+import re
+from pathlib import Path
+
+from rulebridge.bridge.packs import finding
+from rulebridge.bridge.table.scripts import run_test
+from rulebridge.dsl.loading import load
+
+ROOT = Path(__file__).parents[2]
+NODES = [
+    node
+    for folder in ("dsl", "bridge")
+    for path in (ROOT / folder).rglob("*.py")
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+]
+
+
+def name_of(node):
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
+def makers():
+    """Each error class, and each function that takes a code first."""
+    names = {"RuleError"}
+    classes = [each for each in NODES if isinstance(each, ast.ClassDef)]
+    while more := {each.name for each in classes if names & set(map(name_of, each.bases))} - names:
+        names |= more
+    for function in (each for each in NODES if isinstance(each, ast.FunctionDef)):
+        if [each.arg for each in function.args.args if each.arg != "self"][:1] == ["code"]:
+            names.add(function.name)
+    return names
+
+
+def spelled(node):
+    if isinstance(node, ast.IfExp):
+        return spelled(node.body) | spelled(node.orelse)
+    is_code = isinstance(node, ast.Constant) and re.fullmatch(r"[a-z]+(_[a-z]+)*", str(node.value))
+    return {node.value} if is_code else set()
+
+
+def codes_in_source():
+    found, known = set(), makers()
+    for node in NODES:
+        if isinstance(node, ast.Call) and node.args and name_of(node.func) in known:
+            found |= spelled(node.args[0])
+        elif isinstance(node, ast.Call) and name_of(node.func) == "_Slip":
+            found |= {code for each in node.args[3:] for code in spelled(each)}
+    return found
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def test_each_code_has_one_row_with_a_cause_and_a_remedy():
+    rows = re.findall(r"^\| ((?:`\w+`(?:, )?)+) \| .+ \| .+ \|$", page("diagnostics"), re.MULTILINE)
+    assert sorted(code for row in rows for code in re.findall(r"\w+", row)) == sorted(codes_in_source())
+
+
+def test_the_sharing_pages_pack_passes_its_test():
+    rules = load(*finding.complete([]), re.search(r"```rules\n(.*?)```", page("sharing"), re.DOTALL)[1])
+    assert [run_test(rules, each) for each in rules.tests] == [None]
