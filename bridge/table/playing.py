@@ -88,7 +88,7 @@ def resume(
         context.run.orders.defaults_for = defaults
         record = _advance(context, mark, action)
     except RuleError as error:
-        if error.code in ("bad_dice", "bad_answer") and tape.at >= len(action.tape):
+        if error.code == "bad_dice":
             raise
         world.roll_back(mark)
         close(world, action)

@@ -48,7 +48,13 @@ def ask(run: Run, question: Question) -> list[str] | None:
             run.adjust[who] = entry["adjust"]
         return answer
     speaks = run.orders.speaks_for(who)
-    answer = _ready_answer(question, run.orders.answers if speaks else {})
+    try:
+        answer = _ready_answer(question, run.orders.answers if speaks else {})
+    except RuleError:
+        # Once dice are shown, an answer sent in advance that does not fit must not jam the action.
+        if not run.dice.resumed:
+            raise
+        answer = None
     waved_on = run.orders.defaults_for and run.orders.defaults_for(who)
     if answer is None and not (run.orders.take_defaults and speaks) and not waved_on:
         raise question
@@ -116,7 +122,7 @@ def choose(run: Run, who: Entity, name: str, prompt: str, items: list[Any], most
         picked = (ask(run, question) or []) if options and most > 0 else []
         return [by_label[each] for each in picked if each in by_label]
     if len(options) < 2:
-        if options and name in run.orders.answers and run.orders.speaks_for(who):
+        if options and name in run.orders.answers and run.orders.speaks_for(who) and not run.dice.resumed:
             pick(options, run.orders.answers[name])
         return items[0] if items else None
     kind = "number" if all(type(item) is int for item in items) else "choice"

@@ -99,7 +99,3 @@ def _begin(frame: Frame, routine: m.Routine, variant: m.Variant, words: Words, f
     if line.then_ends and frame.holding:
         features.use_up(frame, frame.holding)
     return True
-
-
-def choices_of(frame: Frame, choices: s.Choices) -> list[Any]:
-    return details.choices_of(frame, choices)

@@ -32,6 +32,7 @@ class Tape:
         self.hand = hand
         self.entries = list(recorded)
         self.at = 0
+        self.resumed = bool(recorded)
 
     def roll(self, sides: int, count: int, lowest: int = 1) -> list[int]:
         if not count:

@@ -276,3 +276,11 @@ def test_a_bonus_that_needs_a_target_is_skipped_without_one():
     game = Game("feat A: +target's Guard to stealth")
     game.do("take A as Ann")
     assert game.do("roll stealth as Ann")["rolls"][0]["skipped"] == [{"label": "A", "why": "there is no target"}]
+
+
+def test_a_wrong_answer_sent_in_advance_is_asked_once_dice_are_shown():
+    game = Game("feat A: on hit: ask gloat one of loudly, softly")
+    game.do("take A as Ann")
+    assert game.refused(f"{HIT} gloat=never")["code"] == "bad_answer"
+    game.do("attack as Ann at Wolf gloat=never dice=6,6")
+    assert game.do("answer pass")["question"]["options"] == ["loudly", "softly"]
