@@ -87,3 +87,6 @@ def _unused_locals(owner: s.Statement) -> Iterator[RuleError]:
             yield _unused(
                 f"Nothing here uses {line.name.text}.", line.name.span, "Use it in a later step, or remove it."
             )
+        elif isinstance(line, s.For) and not line.highest and line.name.key not in read:
+            hint = f"These steps act on their owner. To act on each in turn, put them under as {line.name.text}:."
+            yield _unused(f"Nothing here uses {line.name.text}.", line.name.span, hint)

@@ -14,6 +14,8 @@ from rulebridge.dsl.syntax.source import Source, Span
 _LONGEST = 240
 _MOST_SLIPS = 2
 _CODE = re.compile(rf"(?:{STRING.pattern}|[^#\n])*")
+_THEN = re.compile(r"(else )?if .* then", re.IGNORECASE)
+_TIMED = re.compile(r"(?:[+-]|(?:dis)?advantage\b).* (for \d+ \w+|until [\w ]+)\.?$", re.IGNORECASE)
 _AMOUNT = r"[\w.]+(?:/\d+)?"
 _COMPARISONS = {"at least": ">=", "at most": "<=", "more than": ">", "greater than": ">", "less than": "<"}
 
@@ -47,6 +49,33 @@ _SLIPS = (
         "A bonus needs the word to before what it changes.",
         "missing_to",
     ),
+    _Slip(r"^(?:you|i) (?:get|gain|have|take|add) (?=[+-]|(?:dis)?advantage)", "", "A rule starts with what it gives."),
+    _Slip(
+        r"^((?:(?!when|unless).)*?) against (?:an? |the )?(.+?)( when |$)",
+        lambda found: f"{found[1]} when target is {found[2]}{found[3] and ' and '}",
+        "Whom it is against is a condition.",
+    ),
+    _Slip(
+        r"^(double|triple) (.+?)(?= when| unless|$)",
+        lambda found: f"multiply {found[2]} by {2 if found[1].lower() == 'double' else 3}",
+        "This is written with multiply.",
+    ),
+    _Slip(
+        r"^when(?:ever)? (?:i|you) (?:am |are |get )?(?!ha(?:ve|s) )(\w+)[\w ]*:", r"on \1:", "An event starts with on."
+    ),
+    _Slip(rf"^(\w+) takes? ({_AMOUNT} \w+)", r"deal \2 to \1", "This is written with deal."),
+    _Slip(rf"^(targets?) (?:gains?|gets?) ({_AMOUNT} \w+)", r"give \2 to \1", "Another gains with give."),
+    _Slip(rf"^(targets?) loses? ({_AMOUNT} \w+)", r"drain \2 from \1", "Another loses with drain."),
+    _Slip(rf"^lose ({_AMOUNT}) (\w+)['’]s (\w+)", r"drain \1 \3 from \2", "Another loses with drain."),
+    _Slip(r"^(?:heal|regain|recover|restore) ", "gain ", "A resource goes up with gain."),
+    _Slip(r"^give (targets?|me|allies|enemies) (\w+|\".+\")$", r"apply \2 to \1", "A status is given with apply."),
+    _Slip(
+        r"\b(?:my |your )?(\w+) is (below|under|above|over) half\b",
+        lambda found: f"{found[1]} {'<' if found[2].lower() in ('below', 'under') else '>'} max {found[1]} / 2",
+        "A comparison is written with a sign.",
+    ),
+    _Slip(r"(?<!['’]s )\b(\w+) ?([<>]=?) ?(\d+)%", r"100 * \1 \2 \3 * max \1", "There are no percentages."),
+    _Slip(r"(?<=[ (])(?:my|your) (?=\w+ ?[<>=])", "", "A plain name is already the holder's own."),
     _Slip(r"^(?:add|gain|get|plus)\s+\+?(.+ to )", r"+\1", "A bonus starts with its sign."),
     _Slip(r"^(?:subtract|minus)\s+(.+) (?:from|to) ", r"-\1 to ", "A penalty starts with its sign."),
     _Slip(r"^(\d\w* to )", r"+\1", "A bonus starts with its sign."),
@@ -94,7 +123,7 @@ _SLIPS = (
     _Slip(r"^lasts (?:for )?(\d+)$", r"lasts \1 turns", "This does not say how long: turns, rounds or another span."),
     _Slip(r"^lasts for ", "lasts ", "lasts needs no for."),
     _Slip(
-        r"^((?:extend )?\w+) ([^\":]+):$",
+        r"^(?!(?:when|unless|if|else|on|before|after|for|as|at|option) )((?:extend )?\w+) ([^\":<>=]+):$",
         lambda found: f"{found[1]} {quoted(found[2].strip())}:",
         "A name with a sign or a reserved word in it goes in double quotes.",
         "reserved_word",
@@ -106,7 +135,9 @@ def fix_for(line: Span) -> Fix | None:
     """For one line that cannot be read."""
     found = _CODE.match(line.source.text, line.start, line.end)
     text = found[0].rstrip() if found else ""
-    if len(text) > _LONGEST or not SPACE.fullmatch(line.source.text, line.start + len(text), line.end):
+    # A stray `then` makes the next line look like the rest of this one.
+    whole = SPACE.fullmatch(line.source.text, line.start + len(text), line.end) or _THEN.fullmatch(text)
+    if len(text) > _LONGEST or not whole:
         return None
     attempts: list[tuple[_Slip | None, str]] = [(None, text)]
     for _ in range(_MOST_SLIPS):
@@ -123,9 +154,12 @@ def fix_for(line: Span) -> Fix | None:
 
 
 def with_fix(error: RuleError, line: Span) -> RuleError:
-    fix = (
-        fix_for(line) if error.code in ("syntax", "reserved_word", "missing_colon", "missing_to", "use_when") else None
-    )
+    if error.code not in ("syntax", "reserved_word", "missing_colon", "missing_to", "use_when"):
+        return error
+    if timed := _TIMED.match(line.text[:_LONGEST]):
+        hint = f"Put it in a status that has the line lasts {timed[1].removeprefix('for ')}, and apply that status."
+        return RuleError("syntax", "Only a status lasts for a time.", error.span, hint)
+    fix = fix_for(line)
     return RuleError(fix.code, fix.message, error.span, f"Write {fix.text}") if fix else error
 
 

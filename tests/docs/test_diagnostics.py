@@ -30,7 +30,7 @@ def makers():
     for function in (each for each in NODES if isinstance(each, ast.FunctionDef)):
         if [each.arg for each in function.args.args if each.arg != "self"][:1] == ["code"]:
             names.add(function.name)
-    return names
+    return names - {"__init__"}
 
 
 def spelled(node):
@@ -45,6 +45,9 @@ def codes_in_source():
     for node in NODES:
         if isinstance(node, ast.Call) and node.args and name_of(node.func) in known:
             found |= spelled(node.args[0])
+        elif isinstance(node, ast.ClassDef) and node.name in known:
+            calls = (each for each in ast.walk(node) if isinstance(each, ast.Call) and name_of(each.func) == "__init__")
+            found |= {code for each in calls for code in spelled(each.args[0])}
         elif isinstance(node, ast.Call) and name_of(node.func) == "_Slip":
             found |= {code for each in node.args[3:] for code in spelled(each)}
     return found

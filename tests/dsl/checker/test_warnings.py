@@ -45,7 +45,7 @@ def codes(*texts):
     ],
 )
 def test_conditions(condition, possible):
-    assert codes(f"feat A: +1 to stealth when {condition}") == ([] if possible else ["never_applies"])
+    assert codes(f"feat A: on lore when {condition}: gain 1 Luck") == ([] if possible else ["never_applies"])
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,7 @@ def test_conditions(condition, possible):
         ("feat A: toggle dark", "No rule uses the toggle dark."),
         ("function twice(n) = 2 * n", "No rule uses the function twice."),
         ("procedure tidy: gain 1 Luck", "No rule uses the procedure tidy."),
+        ("action nap: for friend in allies: gain 1 Luck", "Nothing here uses friend."),
         ("action nap:\n let n = 1d6\n gain 1 Luck", "Nothing here uses n."),
         ("action shout once a round: stop", "once a round is read as part of the name."),
         ("feat A:\n - +2 to lore", "This starts with a minus and then another sign."),

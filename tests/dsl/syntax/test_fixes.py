@@ -18,6 +18,22 @@ def errors(text):
         ("stealth +2", "+2 to stealth"),
         ("add 2 to stealth", "+2 to stealth"),
         ("subtract 2 from stealth", "-2 to stealth"),
+        ("You get +2 to stealth.", "+2 to stealth"),
+        ("+2 to attack against Undead", "+2 to attack when target is Undead"),
+        ("+2 to attack against an Ogre when dark", "+2 to attack when target is Ogre and dark"),
+        ("double damage against Undead", "multiply damage by 2 when target is Undead"),
+        ("when I hit an enemy:", "on hit:"),
+        ("when you are damaged badly:", "on damaged:"),
+        ("target takes 2 damage", "deal 2 damage to target"),
+        ("target gains 1d6 HP", "give 1d6 HP to target"),
+        ("target loses 1 Luck", "drain 1 Luck from target"),
+        ("lose 1 target's Luck", "drain 1 Luck from target"),
+        ("heal 2 HP", "gain 2 HP"),
+        ("give target Burning", "apply Burning to target"),
+        ("+1 to attack when my HP is below half", "+1 to attack when HP < max HP / 2"),
+        ("+1 to attack when HP < 50%", "+1 to attack when 100 * HP < 50 * max HP"),
+        ("+1 to attack when my HP < 3", "+1 to attack when HP < 3"),
+        ("if Luck > 2 then\n    stop", "if Luck > 2:"),
         ("2 to stealth", "+2 to stealth"),
         ("+50% to Speed", "multiply Speed by 150/100"),
         ("gain advantage on stealth", "advantage on stealth"),
@@ -74,3 +90,8 @@ def test_the_commonest_slips_have_codes_of_their_own(text, code, line):
 def test_no_fix_is_offered_that_would_not_be_read():
     (error,) = errors("+2 to stealth when )")
     assert not error.hint.startswith("Write")
+
+
+def test_a_bonus_with_a_duration_is_sent_to_a_status():
+    (error,) = errors("advantage on stealth for 2 rounds")
+    assert "a status that has the line lasts 2 rounds" in error.hint
