@@ -37,17 +37,27 @@ def weigh_handful(work: Work, run: Run, handful: Handful, effects: Sequence[Step
         return sums.fair_dice(work, handful.count, handful.sides, handful.lowest)
     steps = dice.ordered_steps(handful, effects)
     work.hold(handful.sides, 0)
-    if not effects and not any(step.kind in _DRAWING for step in steps):
-        found = keeping.scored(work, [(sums.fair_dice(work, 1, handful.sides, handful.lowest), handful.count)], steps)
-    else:
+    kinds = {step.kind for step in steps}
+    if effects or not kinds.isdisjoint(_DRAWING):
         weigher = _Weigher(work, run, handful, effects)
         found = weigher.total([(weigher.fresh, handful.count)], steps)
+    elif handful.count and kinds.isdisjoint(KEEPING):
+        key = handful.sides, handful.lowest, *(step[:3] for step in steps)
+        if key not in work.single_dice:
+            work.single_dice[key] = keeping.scored(work, [(_one_die(work, handful), 1)], steps)
+        found = sums.repeat(work, work.single_dice[key], handful.count)
+    else:
+        found = keeping.scored(work, [(_one_die(work, handful), handful.count)], steps)
     for step in steps:
         if step.kind == "ms":
             sign, target = step.tests[0]
             found = sums.add(work, found, point(-target))
             found = sums.negative(work, found) if sign[0] == "<" else found
     return found
+
+
+def _one_die(work: Work, handful: Handful) -> Spread:
+    return sums.fair_dice(work, 1, handful.sides, handful.lowest)
 
 
 class _Weigher:

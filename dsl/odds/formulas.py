@@ -15,7 +15,7 @@ from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.odds import arithmetic, keeping, sums
 from rulebridge.dsl.odds.dice import weigh_handful
 from rulebridge.dsl.odds.paths import Paths
-from rulebridge.dsl.odds.spread import Bounds, Spread, hull, of_chances, point
+from rulebridge.dsl.odds.spread import ANYWHERE, Bounds, Spread, hull, of_chances, point
 from rulebridge.dsl.odds.work import Tangled, TooMuch, Work
 from rulebridge.dsl.runtime import effects, things, values
 from rulebridge.dsl.runtime.dice import Step, Tray
@@ -29,6 +29,7 @@ from rulebridge.dsl.syntax.formulas import Expr
 
 _ROUNDINGS = {"floor": "down", "ceil": "up", "round": "half up"}
 _CONDITIONS = (f.Compare, f.Logic, f.Not)
+_NO_NUMBER = ("wrong_kind", "undecided", "bad_value")
 # What it costs to evaluate a formula once, in units of work.
 THROW = 40
 
@@ -60,10 +61,9 @@ class Weigher:
     def weigh(self, node: Expr, frame: Frame) -> Spread:
         self.work.spend(5)
         if not node.has_dice:
-            frame.run.steps = 0
             # A swap, or dice that someone typed, may stand behind a name.
             with suppress(Tangled):
-                return point(values.number(frame, node))
+                return point(self._evaluated(node, frame))
         try:
             try:
                 return self._by_shape(node, frame)
@@ -72,6 +72,12 @@ class Weigher:
         except TooMuch as error:
             error.span = error.span or node.span
             raise
+
+    def _evaluated(self, node: Expr, frame: Frame) -> things.Number:
+        frame.run.steps = 0
+        value = values.number(frame, node)
+        self.work.spend(2 + 3 * (node.weight + frame.run.steps))
+        return value
 
     def _by_shape(self, node: Expr, frame: Frame) -> Spread:
         work = self.work
@@ -120,9 +126,7 @@ class Weigher:
         try:
             return self.weigh(node, frame)
         except RuleError as error:
-            if error.code in ("wrong_kind", "undecided"):
-                raise Tangled from None
-            raise
+            raise Tangled if error.code in _NO_NUMBER else error from None
 
     def _condition(self, node: Expr, frame: Frame) -> Spread:
         if not node.has_dice:
@@ -155,7 +159,7 @@ class Weigher:
         def weigh(*numbers: things.Number) -> Spread:
             known = dict(zip(map(id, rolled), numbers, strict=True))
             handful = handful_of(
-                node, lambda part: known[id(part)] if id(part) in known else values.number(frame, part)
+                node, lambda part: known[id(part)] if id(part) in known else self._evaluated(part, frame)
             )
             return weigh_handful(self.work, frame.run, handful, self.die_effects)
 
@@ -217,17 +221,26 @@ class Weigher:
         rolled = {key: each for key, each in pairs if key not in fixed}
         if any(isinstance(each, _CONDITIONS) for each in rolled.values()):
             raise Tangled
-        inner = frame.copy()
+        inner, formula = frame.copy(), function.line.formula
         inner.swaps = frame.swaps
 
         def body(*numbers: things.Number) -> Spread:
             inner.names = fixed | dict(zip(rolled, numbers, strict=True))
-            return self._number(function.line.formula, inner)
+            return self._number(formula, inner)
+
+        def plain(number: things.Number) -> things.Number:
+            inner.names[key] = number
+            return self._evaluated(formula, inner)
 
         spreads = [self._number(each, frame) for each in rolled.values()]
         frame.run.descend(node.span, function.name)
         try:
-            return self._given(spreads, body)
+            if formula.has_dice or len(spreads) != 1:
+                return self._given(spreads, body)
+            (key,), inner.names = rolled, fixed
+            return sums.mapped(self.work, spreads[0], plain, lambda _: ANYWHERE)
+        except RuleError as error:
+            raise Tangled if error.code in _NO_NUMBER else error from None
         finally:
             frame.run.depth -= 1
 

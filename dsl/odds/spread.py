@@ -48,7 +48,7 @@ class Spread:
 
     @property
     def is_whole(self) -> bool:
-        return all(type(value) is int for value in self.weights)
+        return set(map(type, self.weights)) <= {int}
 
     @property
     def mean(self) -> Fraction | None:

@@ -63,14 +63,28 @@ def repeat(work: Work, spread: Spread, count: int) -> Spread:
         low, high = spread.bounds
         if high - low == sides - 1:
             return fair_dice(work, count, sides, low)
+    if sides == 2 and not spread.rest and spread.is_whole:
+        return _binomial(work, spread, count)
     half = repeat(work, spread, count // 2)
     twice = add(work, half, half)
     return add(work, twice, spread) if count % 2 else twice
 
 
+def _binomial(work: Work, spread: Spread, count: int) -> Spread:
+    work.hold(count + 1, int(count * log2(spread.total)))
+    (miss, misses), (hit, hits) = spread.weights.items()
+    weights, ways = {}, misses**count
+    for many in range(count + 1):
+        weights[many * hit + (count - many) * miss] = ways
+        ways = ways * hits * (count - many) // (misses * (many + 1))
+    return Spread(weights, spread.total**count)
+
+
 def fair_dice(work: Work, count: int, sides: int, lowest: int) -> Spread:
     last = count * (sides - 1)
     work.hold(last + 1, int(count * log2(sides)))
+    if count == 1:
+        return Spread(dict.fromkeys(range(lowest, lowest + sides), 1), sides)
     # With f = ((1 - x^s) / (1 - x))^n, the derivative of f gives each coefficient from three earlier ones.
     ways = [0] * sides + [1]
     for k in range(last // 2):
@@ -90,7 +104,7 @@ def negative(work: Work, spread: Spread) -> Spread:
 
 
 def moved(work: Work, spread: Spread, change: Callable[[Any], Number]) -> Weights:
-    work.spend(len(spread.weights) * (1 if spread.is_whole else 4))
+    work.spend(len(spread.weights) * 2)
     found: Weights = {}
     for value, weight in spread.weights.items():
         new = change(value)

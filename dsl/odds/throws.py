@@ -93,6 +93,8 @@ def _merged(ways: Iterable[tuple[Hashable, Fraction, T]]) -> Ways[T]:
 
 def _by_total(handful: Handful) -> Ways[_Thrown]:
     count, sides = handful.count, handful.sides
+    if count * (sides - 1) * (1 + count // 100) > THROWS:
+        raise TooMuch
     spread = sums.fair_dice(Work(), count, sides, 0)
     return [
         (

@@ -1,5 +1,7 @@
 """The bounds on working out odds. They count work, not time, so a question is refused on every machine or on none."""
 
+from typing import Any
+
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.source import Span
 
@@ -34,6 +36,8 @@ class Work:
         self.depth = 13
         # Set where following them further would make the answer exact.
         self.shallow = False
+        # What one die is worth, for where the number of dice is itself rolled.
+        self.single_dice: dict[Any, Any] = {}
 
     def spend(self, units: float) -> None:
         """Called before the work, so that too much is refused at once."""

@@ -15,7 +15,7 @@ from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.world import Entity
-from rulebridge.dsl.syntax.names import written
+from rulebridge.dsl.syntax.names import key_of, written
 
 Json = dict[str, Any]
 DEALT, TAKEN, CHANCE, MEAN = "damage dealt", "damage taken", "chance", "mean"
@@ -53,7 +53,7 @@ class Scales:
 
     def entrant(self, feature: m.Feature, choices: Sequence[str] = (), then: Sequence[str] = ()) -> Entrant:
         """Unless `then` says otherwise, its first toggle is on and its options are always taken."""
-        rules, name, whom = self.stage.rules, feature.qualified, f"as {written(self.subject.name)}"
+        rules, name, whom = self.stage.rules, _name(self.stage.rules, feature), f"as {written(self.subject.name)}"
         toggles = [each for each in rules.values_of.get(feature, ()) if each.sort == "toggle"]
         options = [key for key, hooks in rules.options.items() if any(each.feature is feature for each in hooks)]
         switches = [f"set {written(each.key)}=on {whom}" for each in toggles[:1]]
@@ -196,6 +196,13 @@ class Scales:
             "refused": next(iter(errors), None),
             "this": this,
         }
+
+
+def _name(rules: m.Rules, feature: m.Feature) -> str:
+    """The shortest that means it alone."""
+    names = feature.name, f"{feature.kind.name} {feature.name}"
+    plain = (written(each) for each in names if rules.features.visible(key_of(each)) == [feature])
+    return next(plain, f"{written(feature.pack.name)}.{written(names[1])}")
 
 
 def _is_rival(other: m.Feature, feature: m.Feature) -> bool:

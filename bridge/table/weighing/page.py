@@ -73,9 +73,10 @@ def _spread(question: Report, middle: Report) -> str:
     row = next(each for each in question["rows"] if each["at"] == middle)
     lines: list[Line] = []
     for side in ("without", "with"):
-        left, points = 100.0, []
+        left, points = 100.0, list[tuple[float, float]]()
         for total, chance in row[side].get("bars", ()):
-            points += [(total, left)] if left >= 0.1 else []
+            # In steps, since no total lies between two that are listed.
+            points += [(points[-1][0] if points else total, left), (total, left)] if left >= 0.1 else []
             left -= 100 * chance
         lines.append((_COLOURS[0], side == "without", points))
     totals = [x for _, _, points in lines for x, _ in points]

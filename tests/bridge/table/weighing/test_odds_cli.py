@@ -1,6 +1,8 @@
 """`rulebridge odds` and `rulebridge balance`."""
 
 import json
+import re
+import shlex
 from fractions import Fraction as F
 from html.parser import HTMLParser
 from pathlib import Path
@@ -146,3 +148,11 @@ def test_the_report_has_plots_and_keeps_names_as_text(tmp_path):
 )
 def test_bad_balance_input(arguments, said):
     assert said in run("balance", *arguments, *DUEL, code=1)
+
+
+def test_the_manuals_examples():
+    page = (Path(__file__).parents[4] / "docs" / "odds.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\$ rulebridge (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
+    assert len(examples) == 4
+    for command, shown in examples:
+        assert CliRunner().invoke(main, shlex.split(command)).output.startswith(shown)

@@ -74,8 +74,10 @@ def first_roll(result):
 @pytest.mark.parametrize(
     ("knacks", "text"),
     [
-        ("", "sneak"), ("Quiet", "sneak adv=1"), ("", "sneak adv=-2 bonus=1"), ("Keen", "sneak adv=1"),
-        ("Once", "sneak"), ("Once Primed", "sneak"), ("Steady Keen", "sneak"), ("Big", "sneak"), ("Capped", "sneak adv=1"),
+        ("", "sneak"), ("Quiet", "sneak adv=1"), ("", "sneak adv=-2 bonus=1"),
+        ("Keen", "sneak adv=1"),
+        ("Once", "sneak"), ("Once Primed", "sneak"), ("Steady Keen", "sneak"), ("Big", "sneak"),
+        ("Capped", "sneak adv=1"),
         ("Push", "sneak Push=yes"), ("Charm", "sneak adv=1 Charm=yes"), ("Stubborn", "sneak"), ("Primed", "sneak"),
         ("Owl", "climb dark=on"), ("Once", "climb adv=1"), ("Capped Push", "sneak Push=yes"), ("", "mixed"),
         ("Keen", "tool tool=2d3"), ("", "2d3kh1 + Might adv=1"),
@@ -118,7 +120,8 @@ def hit_and_harm(result):
 @pytest.mark.parametrize(
     ("knacks", "rest"),
     [
-        ("", "at Rat"), ("Edge", "at Rat adv=1"), ("Lefty", "at Rat"), ("Twice", "at Rat adv=1"), ("Keen Edge", "at Rat"),
+        ("", "at Rat"), ("Edge", "at Rat adv=1"), ("Lefty", "at Rat"), ("Twice", "at Rat adv=1"),
+        ("Keen Edge", "at Rat"),
         ("Charm Edge", "at Rat Charm=yes"), ("Push", "at Bob Push=yes"), ("Heavy", "at Bob adv=-1"),
     ],
 )  # fmt: skip
@@ -174,7 +177,8 @@ def test_bad_usage(table, text):
 
 
 PRYING = [
-    "strike as Ann at Rat", "melee attack as Ann at Rat", "melee attack as Rat", "Guard as Rat", "1d6 + target's Guard at Rat",
+    "strike as Ann at Rat", "melee attack as Ann at Rat", "melee attack as Rat", "Guard as Rat",
+    "1d6 + target's Guard at Rat",
     "damage 3 at Rat", "do strike as Rat at Ann", "sneak as Ann dc=4", "strike as Ann at Bob",
 ]  # fmt: skip
 
