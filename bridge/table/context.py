@@ -14,7 +14,7 @@ from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.things import Number, TypedDice, store
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax import formulas as f
-from rulebridge.dsl.syntax.command import Command, Setting, Word
+from rulebridge.dsl.syntax.command import Command, Setting, Word, joined
 from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.literals import to_number
 from rulebridge.dsl.syntax.names import key_of, written
@@ -57,12 +57,6 @@ def flag_of(word: Word) -> bool:
     if word.key not in FLAGS:
         raise RuleError("bad_value", f"{word.text} is neither on nor off.", word.span, "Write on or off.")
     return FLAGS[word.key]
-
-
-def joined(words: Sequence[Word]) -> Word:
-    if len(words) == 1:
-        return words[0]
-    return Word(" ".join(each.text for each in words), words[0].span.to(words[-1].span), False, words[0].pack)
 
 
 @dataclass
@@ -169,8 +163,12 @@ class Context:
         return HandDice([whole_of(each) for each in setting.values]) if setting else None
 
     def adjustments(self) -> dict[str, Any]:
-        words = {key: self.take(key) for key in ("adv", "bonus", "dc")}
-        return {key: store((whole_of if key == "adv" else number_of)(word)) for key, word in words.items() if word}
+        readers = {"adv": whole_of, "bonus": self.amount, "dc": number_of}
+        return {key: store(read(word)) for key, read in readers.items() if (word := self.take(key))}
+
+    def amount(self, word: Word) -> Number | TypedDice:
+        found = self.thing([word])
+        return found if isinstance(found, TypedDice) else number_of(word)
 
     def read_orders(self) -> None:
         """The settings that any command which plays may have."""
@@ -203,9 +201,7 @@ class Context:
                 numeric = any(
                     isinstance(each.formula, f.Number) for value in rules.values[key] for each in value.variants
                 )
-                facts[key] = self.thing(setting.values)
-                if numeric and not isinstance(facts[key], TypedDice):
-                    facts[key] = number_of(setting.value)
+                facts[key] = self.amount(setting.value) if numeric else self.thing(setting.values)
             elif key in rules.question_names or key in rules.options or key in ("tier", "die"):
                 orders.answers[key] = [each.text for each in setting.values]
             else:

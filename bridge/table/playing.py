@@ -48,10 +48,15 @@ def begin(context: Context) -> Record:
     if verb in _CLOSING and "preview" not in context.settings:
         _take_defaults(table, lambda _: True)
     elif verb in _ACTING and any(field.startswith(OPEN) for field in context.world.table.fields):
-        actor = context.actor(needed=False, or_sole=True)
+        actor = context.actor(needed=False, or_sole=verb == "roll" or not _is_the_gms(context))
         _take_defaults(table, lambda each: _walks_away(each, actor))
     context.run.dice.hand = context.hand()
     return _advance(context, len(context.world.log), None)
+
+
+def _is_the_gms(context: Context) -> bool:
+    named = context.rules.routines.get(context.words[0].key, []) if context.words else []
+    return any("gm only" in variant.flags for routine in named for variant in routine.variants)
 
 
 def _walks_away(action: OpenAction, actor: Entity) -> bool:

@@ -274,6 +274,9 @@ class Scope:
 
 def _refuse_exact_band(node: f.Same | f.Compare) -> None:
     band = getattr(node.right, "meaning", None)
+    if getattr(node.left, "key", "") == "target" and getattr(band, "sort", "") == "constant":
+        hint = f"Write target is within {node.right.span.text}."
+        raise RuleError("wrong_kind", f"{node.right.span.text} is a number, and a target is not.", node.span, hint)
     if getattr(node.left, "meaning", None) == m.Slot("builtin", "distance") and getattr(band, "sort", "") == "constant":
         name = node.right.span.text
         hint = f"Write distance <= {name}, or distance > {name}."

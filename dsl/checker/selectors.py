@@ -153,7 +153,10 @@ class Selectors:
             found = items.name.meaning
         for item in items.items if isinstance(items, f.ListOf) else []:
             if isinstance(item, Name):
-                found += [item.meaning] if isinstance(item.meaning, m.Value) else rolls_named(self.rules, [item.key])
+                named = [item.meaning] if isinstance(item.meaning, m.Value | m.Feature) else []
+                found += (
+                    named or rolls_named(self.rules, [item.key]) or self.rules.values.visible(item.key, self.scope.pack)
+                )
         return [(each, m.Guard(chosen=name.key)) for each in found]
 
     def moments(self, pick: s.Pick) -> Found:

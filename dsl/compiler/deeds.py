@@ -116,6 +116,7 @@ def _store(frame: Frame, place: Any, new: Any, line: s.Assign) -> None:
             frame.targets[:] = entities(plain, line.value.span)
         case m.Value() if meaning.sort == "resource":
             resources.put(frame, meaning, values.as_number(frame, plain, line.value.span), line.span)
+            events.was_set(frame, meaning)
         case m.Value():
             values.write(frame, meaning, new, line.span)
         case _:
@@ -137,7 +138,7 @@ def _refill(line: s.Refill, frame: Frame) -> None:
 
 
 def _features(frame: Frame, node: Expr) -> list[Any]:
-    found = as_list(node.evaluate(frame))
+    found = [things.declared(frame.run.rules.features, each) for each in as_list(node.evaluate(frame))]
     if not all(isinstance(each, m.Feature | Holding) for each in found):
         raise things.wrong_kind(node.span, "a status or a feature")
     return found
@@ -226,7 +227,11 @@ def _ask(line: s.Ask, frame: Frame) -> None:
     if line.choices is None:
         _bind(frame, line.name, bool(confirm(run, who, name, prompt)))
         return
+    secrets = run.secrets
     items = details.choices_of(frame, line.choices)
+    if run.secrets != secrets and not who.hidden and any(isinstance(each, things.Number) for each in items):
+        # The choices would give an NPC's number away.
+        who, prompt = run.world.table, f"For {who.name}: {prompt}"
     if not items and line.choices.highest:
         raise Refused("no_choice", f"{frame.me.name} has no {spoken(line.name.text)} to choose from.", line.span)
     most = int(max(0, values.number(frame, line.most))) if line.most else None

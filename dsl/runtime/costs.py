@@ -7,7 +7,7 @@ from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, Undecided
 from rulebridge.dsl.runtime import hooks, resources, routines, values
 from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Savepoint
-from rulebridge.dsl.runtime.things import Number, Words, opened, wrong_kind
+from rulebridge.dsl.runtime.things import Number, Words, declared, wrong_kind
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Name
 
@@ -23,7 +23,7 @@ class Waiver(NamedTuple):
 def currency_of(frame: Frame, name: Name) -> Any:
     meaning = name.meaning
     if isinstance(meaning, m.Slot):
-        meaning = opened(frame.run, name.evaluate(frame))
+        meaning = declared(frame.run.rules.values, name.evaluate(frame))
         if not isinstance(meaning, m.Value | m.Routine):
             raise wrong_kind(name.span, "a resource")
     return meaning

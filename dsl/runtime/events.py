@@ -50,11 +50,12 @@ def _attempt(live: Live, frame: Frame, moment: str, target: Any) -> None:
     except RuleError as error:
         # The clock must go on, whatever one rule does; and only a `before` handler may refuse an action.
         ticking = getattr(target, "key", "") in ("start", "end") and error.code not in _NOT_A_RULES_FAULT
-        if not ticking and (moment == "before" or not isinstance(error, Refused)):
+        declines = isinstance(error, Refused) or error.code == "no_target"
+        if not ticking and (not declines or (moment == "before" and isinstance(error, Refused))):
             raise
         start.restore()
-        if isinstance(error, Refused):
-            run.skipped.append(Skip(hook.label, error.public or error.message, frame.me.hidden))
+        if declines:
+            run.skipped.append(Skip(hook.label, hooks.reason(error), frame.me.hidden))
         else:
             heading = f"{error.rule} ({error.span.place if error.span else hook.place}) failed and changed nothing"
             run.warnings.append(Line(f"{heading}: {error.message}", f"{heading}."))
@@ -89,6 +90,12 @@ def facts(frame: Frame, bound: Mapping[str, Any], hidden: Any = ()) -> Iterator[
         for key in (*bound, *hidden):
             act.facts.pop(key, None)
         act.facts.update(before)
+
+
+def was_set(frame: Frame, value: Any) -> None:
+    frame = frame.copy()
+    frame.it = value
+    fire(frame, "on", frame.run.rules.event("set"), words_of(value.cap_of or value))
 
 
 def happen(

@@ -53,7 +53,7 @@ def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip]
         if why:
             # The game's own rules would fill every trace with what did not happen.
             routine = hook.pack.is_game and holding.feature.kind.key in ("rule", "sort")
-            quiet = "quiet" in holding.feature.flags and any(why is each for _, each in hook.tests)
+            quiet = "quiet" in holding.feature.flags and any(why.startswith(each) for _, each in hook.tests)
             if skipped is not None and (undecided or not (routine or quiet)):
                 skipped.append(Skip(hook.label, why, holding.entity.hidden))
             elif undecided and skipped is None and not frame.run.probing:
@@ -104,7 +104,7 @@ def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str, bool]:
     for test, why in hook.tests:
         try:
             if not test(frame):
-                return why, False
+                return (why if frame.them is frame.me else f"{why} (for {frame.me.name})"), False
         except Undecided as error:
             doubt = doubt or reason(error)
     if doubt:
@@ -121,7 +121,7 @@ def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str, bool]:
     return "", False
 
 
-def reason(error: Undecided) -> str:
+def reason(error: RuleError) -> str:
     text = (error.public or error.message).rstrip(".")
     return text[0].lower() + text[1:] if text.startswith(("No ", "There ", "The ")) else text
 

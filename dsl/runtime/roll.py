@@ -72,6 +72,7 @@ class Roll:
     total: Any = None
     dc: Any = None
     dc_secret = False
+    dc_typed = False
     # Two rolls judged against each other. The first wins a tie.
     contest: "tuple[Roll, Roll] | None" = None
     outcome: Symbol | None = None

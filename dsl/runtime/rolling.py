@@ -11,8 +11,8 @@ from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, ref
 from rulebridge.dsl.runtime.numbers import bounded, whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
-from rulebridge.dsl.runtime.run import HEAVY, Frame, Probed, Skip
-from rulebridge.dsl.runtime.things import Number, load, size, truth, words_of
+from rulebridge.dsl.runtime.run import HEAVY, Frame, Line, Probed, Skip
+from rulebridge.dsl.runtime.things import Number, TypedDice, load, size, truth, words_of
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr, Name
 from rulebridge.dsl.syntax.source import Span
@@ -110,9 +110,12 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
         edges += [part._replace(value=-part.value) for part in lowering]
     if adjust := frame.run.adjust.pop(frame.me, None):
         numbers = {key: load(frame.run.world, value) for key, value in adjust.items()}
-        roll.terms += [Part("bonus", numbers["bonus"], "command")] if "bonus" in numbers else []
+        if isinstance(bonus := numbers.get("bonus"), TypedDice):
+            roll.terms.append(Term("bonus", "command", bonus.formula, frame, False))
+        elif bonus is not None:
+            roll.terms.append(Part("bonus", bonus, "command"))
         edges += [Part("adv", numbers["adv"], "command")] if numbers.get("adv") else []
-        roll.dc = numbers.get("dc")
+        roll.dc, roll.dc_typed = numbers.get("dc"), "dc" in numbers
     if edges:
         _net(roll, edges)
     roll.skipped = skipped
@@ -243,6 +246,12 @@ def _decide(roll: Roll) -> None:
 
 def judge(roll: Roll, against: Number | Roll, secret: bool = False) -> None:
     """Against another roll, this one wins a tie, and the other is judged too."""
+    for each in (roll, against):
+        if isinstance(each, Roll) and each.dc_typed:
+            each.dc_typed = False
+            each.frame.run.warnings.append(
+                Line(*[f"dc= was not used: the rules say what {each.name} is judged against."] * 2)
+            )
     if not isinstance(against, Roll):
         roll.dc, roll.dc_secret, roll.contest = against, secret, None
         _decide(roll)
@@ -270,6 +279,9 @@ def settle(rolls: Sequence[Roll]) -> None:
 def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
     """Put an effect on one roll, before or after its dice."""
     kind = hook.line.kind
+    if roll.tries and kind in ("swap", "replace"):
+        message = f"{roll.name} has been rolled, so it is too late for this."
+        raise RuleError("too_late", message, hook.line.span, "Do it before the roll, not after.")
     if frame.run.probing:
         raise Probed
     if not roll.tries:
@@ -282,12 +294,20 @@ def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
         roll.late = [*roll.late, _part(late, Tray(roll.die_effects)) if isinstance(late, Term) else late]
     elif kind in ("reroll", "treat", "explode"):
         _change_dice(roll, _die_effect(hook, frame), frame)
-    elif scales := effects.scales({kind: [(hook, frame)]}):
-        roll.scales = [*roll.scales, *scales]
+    elif kind in ("advantage", "disadvantage"):
+        _try_again(roll, effects.amount_of(hook, frame), kind == "advantage")
     else:
-        message = f"{roll.name} has been rolled, so it is too late for this."
-        raise RuleError("too_late", message, hook.line.span, "Do it before the roll, not after.")
+        roll.scales = [*roll.scales, *effects.scales({kind: [(hook, frame)]})]
     add_up(roll)
+
+
+def _try_again(roll: Roll, edge: Part, best: bool) -> None:
+    """Advantage once the dice are seen: more tries, and the best or worst of those and the one that stood."""
+    count, first = whole(edge.value, None, "Advantage", 0, limits.TRIES - len(roll.tries)), len(roll.tries)
+    roll.tries, roll.dice_changed = [*roll.tries, *(_try(roll) for _ in range(count))], True
+    roll.edges = [*roll.edges, edge if best else edge._replace(value=-count)]
+    roll.advantage = count if best else -count
+    roll.kept = (max if best else min)([roll.kept, *range(first, len(roll.tries))], key=try_totals(roll).__getitem__)
 
 
 def _change_dice(roll: Roll, step: Step, frame: Frame) -> None:

@@ -79,6 +79,8 @@ def roll_of(thing: Any, span: Span) -> Roll:
 
 
 def truth(thing: Any, span: Span) -> bool:
+    if isinstance(thing, list):
+        return bool(thing)
     if type(thing) is not bool:
         raise wrong_kind(span, "a yes or no", "Compare it with something, or ask exists(...).")
     return thing
@@ -92,6 +94,12 @@ def distinguishing(holding: Holding) -> Any:
     """The choice that tells one holding of a `one for each` feature from the others."""
     key = holding.feature.one_for_each
     return load(holding.entity.world, holding.choices[key]) if key and key in holding.choices else None
+
+
+def declared(index: m.Index[m.N], thing: Any) -> Any:
+    """A word from `one of STR, AGI` stands for the one thing of that name, if there is one."""
+    found = index.visible(thing.key) if isinstance(thing, m.Symbol) else []
+    return found[0] if len(found) == 1 else thing
 
 
 def words_of(thing: Any) -> frozenset[str]:
@@ -131,7 +139,7 @@ def is_same(left: Any, right: Any) -> bool:
     if isinstance(left, Entity) and isinstance(right, m.Kinds):
         return any(feature.kind in right.kinds for feature in left.active)
     if isinstance(left, Entity) and isinstance(right, m.Symbol):
-        return right.key in (left.side, left.id)
+        return right.key in (left.side, left.id) or any(right.key == feature.key for feature in left.active)
     if isinstance(right, m.Symbol | m.Kinds) or (isinstance(right, m.Feature) and isinstance(left, Roll | m.RollRule)):
         return right.key in words_of(left)
     if isinstance(left, m.Symbol):

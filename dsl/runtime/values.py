@@ -9,7 +9,18 @@ from rulebridge.dsl.runtime import effects, rolling
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.roll import Part, Roll, Scale, Working
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
-from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, as_list, load, opened, store, tidy, wrong_kind
+from rulebridge.dsl.runtime.things import (
+    Number,
+    Secret,
+    TypedDice,
+    as_list,
+    declared,
+    load,
+    opened,
+    store,
+    tidy,
+    wrong_kind,
+)
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import written
@@ -27,6 +38,7 @@ def number(frame: Frame, node: Expr) -> Number:
 def as_number(frame: Frame, thing: Any, span: Span) -> Number:
     if isinstance(thing, int | Fraction):
         return tidy(thing)
+    thing = declared(frame.run.rules.values, thing)
     if isinstance(thing, m.Value):
         return as_number(frame, read(frame, thing, span), span)
     if isinstance(thing, Roll) and thing.total is not None:

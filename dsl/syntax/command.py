@@ -1,5 +1,6 @@
 """Table commands, as typed in chat, on the page, at the terminal and in tests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -66,8 +67,18 @@ def parse_command(text: str) -> Command:
     rest = Span(source, _word(tokens[1], source).span.start if tokens[1:] else first.span.end, last.span.end)
     command = Command(Span(source, 0, len(text)), _join_packs([_word(each, source) for each in tokens]), rest)
     for part in parts:
-        _add(command, str(part.data), [_word(each, source) for each in _tokens(part)])
+        names = [[_word(each, source) for each in _tokens(name)] for name in part.find_data("someone")]
+        words = sorted(map(joined, names), key=lambda word: word.span.start) or [
+            _word(each, source) for each in _tokens(part)
+        ]
+        _add(command, str(part.data), words)
     return command
+
+
+def joined(words: Sequence[Word]) -> Word:
+    if len(words) == 1:
+        return words[0]
+    return Word(" ".join(each.text for each in words), words[0].span.to(words[-1].span), False, words[0].pack)
 
 
 def _add(command: Command, part: str, words: list[Word]) -> None:

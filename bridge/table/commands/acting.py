@@ -1,6 +1,6 @@
 """Rolls and actions."""
 
-from rulebridge.bridge.table.context import Context, Verb, joined
+from rulebridge.bridge.table.context import Context, Verb
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.dsl.api import prepare
 from rulebridge.dsl.checker import model as m
@@ -10,7 +10,7 @@ from rulebridge.dsl.runtime import rolling, routines, values
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.syntax import formulas as f
-from rulebridge.dsl.syntax.command import Word
+from rulebridge.dsl.syntax.command import Word, joined
 from rulebridge.dsl.syntax.dialects import DIALECTS
 
 
@@ -51,7 +51,9 @@ def read_roll(context: Context) -> tuple[Frame, m.RollRule | f.Expr]:
     else:
         try:
             what = prepare(text, rules, dialect=dialect.key if dialect else None)
-        except RuleError:
+        except RuleError as error:
+            if words[1:] and rolls_named(rules, [words[0].key]) and any(sign in text for sign in "+-"):
+                error.hint = f"To add to a named roll, write roll {words[0].text} bonus=2."
             if plain and not any(word.key in rules.values for word in words) and words[0].key not in ("d", "df"):
                 raise no_such_roll(
                     rules, [f.Name(word.text, span=word.span) for word in words], rules.values.names(), "roll or value"

@@ -4,8 +4,10 @@ from rulebridge.bridge.table import playing
 from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import controls
-from rulebridge.dsl.errors import Refused, RuleError, listed, unknown
-from rulebridge.dsl.runtime.questions import PASS, pick
+from rulebridge.dsl.checker.model import Symbol
+from rulebridge.dsl.errors import Refused, RuleError, listed, nearest, unknown
+from rulebridge.dsl.runtime.questions import NONE, PASS, pick
+from rulebridge.dsl.syntax.command import Word
 
 
 def answer(context: Context) -> Record:
@@ -40,12 +42,27 @@ def _addressed(context: Context) -> playing.OpenAction:
             )
     if not mine:
         raise Refused(
-            "no_question", f"Question {number.text} is no longer open." if number else "No question is open to you."
+            "no_question", f"Question {number.text} is not open." if number else "No question is open to you."
         )
     if mine[1:]:
         choices = listed(f"q={each.question['id']} for {each.question['who']}" for each in mine)
         raise RuleError("ambiguous", "More than one question is open.", context.command.span, f"Add {choices}.")
     return mine[0]
+
+
+def _refuse_nonsense(context: Context, word: Word) -> None:
+    """What a question will offer is not known yet, but a word that names nothing at all is a slip."""
+    rules = context.rules
+    known = [
+        *rules.symbols,
+        *rules.features,
+        *rules.values,
+        *rules.rolls,
+        NONE,
+        *(piece for key in rules.features for piece in key.split("_")),
+    ]
+    if isinstance(context.thing([word]), Symbol) and word.key not in known and (guess := nearest(word.key, known)):
+        raise unknown(word.text, [guess], "answer", word.span)
 
 
 def always(context: Context) -> None:
@@ -64,6 +81,9 @@ def always(context: Context) -> None:
         words = [each.text for each in setting.values]
         if setting.values[0].key != "ask" and key in rules.options:
             words = ["yes" if flag_of(setting.value) else "no"]
+        elif setting.values[0].key != "ask":
+            for word in setting.values:
+                _refuse_nonsense(context, word)
         context.world.put(actor, f"always:{key}", None if setting.values[0].key == "ask" else words)
     standing = [
         f"{field.removeprefix('always:')}={','.join(words)}"

@@ -12,7 +12,7 @@ from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime import cast, clock, details, events, resources, values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame, Line
-from rulebridge.dsl.runtime.things import is_same, label, words_of
+from rulebridge.dsl.runtime.things import is_same, label
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.command import Setting
 
@@ -65,8 +65,7 @@ def _set_all(context: Context, whom: list[Entity]) -> None:
         ):
             touched.append(_set(context, frame, setting))
         for value in filter(None, touched):
-            frame.it = value
-            events.fire(frame, "on", context.rules.event("set"), words_of(value.cap_of or value))
+            events.was_set(frame, value)
         for value in (each for each in touched if each and each.sort == "resource"):
             if resources.allow_excess(frame, value):
                 text = f"{entity.name}'s {value.name} is above its maximum of {label(resources.cap(frame, value))}."
@@ -98,6 +97,8 @@ def _set(context: Context, frame: Frame, setting: Setting) -> m.Value | None:
         resources.reset(context.run.frame() if value.sort == "setting" else frame, value)
     else:
         cast.enter(frame, value, _typed(context, frame, value, setting), name.span)
+    for each in world.everyone if value.sort == "toggle" and not me.id else ():
+        resources.reset(context.run.frame(each), value)
     return value
 
 
@@ -131,7 +132,13 @@ def _typed(context: Context, frame: Frame, value: m.Value, setting: Setting) -> 
         return flag_of(setting.value)
     if value.sort == "memory" or (not isinstance(now, int | None) and not hasattr(now, "denominator")):
         return None if setting.values[0].key in ("nothing", "none") else context.thing(setting.values)
-    return number_of(setting.value)
+    number, lowest = number_of(setting.value), resources.floor(frame, value) if value.sort == "resource" else None
+    if (setting.value.text.startswith("+") and value.sort == "resource") or (
+        lowest is not None and number < lowest and not context.run.waives("all")
+    ):
+        hint = f"set gives the new number, not a change: write {setting.name.text}={label(max(lowest or 0, (now or 0) + number))}."
+        raise RuleError("bad_value", f"{value.name} cannot be set to {setting.value.text}.", setting.value.span, hint)
+    return number
 
 
 def copy(context: Context) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.commands.cast import warn_of_build
-from rulebridge.bridge.table.context import Context, Verb, joined, whole_of
+from rulebridge.bridge.table.context import Context, Verb, whole_of
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, RuleError
@@ -13,6 +13,7 @@ from rulebridge.dsl.runtime import features
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.things import is_same, label
 from rulebridge.dsl.runtime.world import Entity, Holding, switch_field
+from rulebridge.dsl.syntax.command import joined
 from rulebridge.dsl.syntax.names import written
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rulebridge.bridge.table import commands, playing, records, sheets
-from rulebridge.bridge.table.context import Context, Verb, joined
+from rulebridge.bridge.table.context import Context, Verb
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.views import may_answer, question_text, shown
 from rulebridge.dsl.checker import model as m
@@ -14,6 +14,7 @@ from rulebridge.dsl.runtime.run import Skip
 from rulebridge.dsl.runtime.things import label, to_json
 from rulebridge.dsl.runtime.trace import part_json, skip_text, skips_json
 from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.command import joined
 from rulebridge.dsl.syntax.names import spoken
 
 

@@ -48,6 +48,10 @@ FEATS = """
         ("apply Dazed as Ann stacks=2", "bad_value", "does not stack"),
         ("drop Open as Ann", "not_held", "no Open"),
         ("hit as Ann", "wrong_kind", "not an action"),
+        ("set HP=-2 as Ann", "bad_value", "HP=10"),
+        ("set Luck=+1 as Ann", "bad_value", "not a change"),
+        ("always guard=parrry as Ann", "unknown_name", "did you mean parry?"),
+        ("roll stealth +2 as Ann", "wrong_kind", "bonus=2"),
         ("next", "not_started", "start fight"),
         ("undo 99", "nothing_to_undo", "does not exist"),
     ],
@@ -100,7 +104,7 @@ def test_the_gm_may_set_a_resource_above_its_cap():
 
 def test_a_copy_has_its_own_hp():
     game = Game()
-    game.do("damage 5 at Wolf", "copy Wolf count=2", 'damage 1 at "Wolf 3"')
+    game.do("damage 5 at Wolf", "copy Wolf count=2", "damage 1 at Wolf 3")
     assert [game.values(who)["hp"] for who in ("Wolf", '"Wolf 2"', '"Wolf 3"')] == [15, 20, 19]
 
 

@@ -284,3 +284,33 @@ def test_a_wrong_answer_sent_in_advance_is_asked_once_dice_are_shown():
     assert game.refused(f"{HIT} gloat=never")["code"] == "bad_answer"
     game.do("attack as Ann at Wolf gloat=never dice=6,6")
     assert game.do("answer pass")["question"]["options"] == ["loudly", "softly"]
+
+
+def test_a_word_from_one_of_stands_for_what_it_names():
+    game = Game(
+        "feat A:\n  choose Gift one of STR, AGI\n  choose Prey one of Dazed, Down\n  +Gift to stealth when target is Prey"
+    )
+    game.do("take A STR Dazed as Ann", "apply Dazed as Wolf")
+    assert game.total("roll stealth as Ann at Wolf dice=2,3") == 11
+
+
+def test_a_handler_that_needs_a_target_is_skipped_without_one():
+    game = Game("feat Thorns: on damaged: deal 1 damage to target")
+    game.do("take Thorns as Ann")
+    assert game.do("damage 4 at Ann")["skipped"] == [{"label": "Thorns", "why": "there is no target"}]
+    assert game.values("Ann")["hp"] == 8
+
+
+def test_advantage_after_the_dice_tries_again():
+    game = Game("feat A: option Again after lore: advantage on this roll")
+    game.do("take A as Ann")
+    assert [game.total(f"roll lore as Ann again=yes push=no dice=4,4,{dice}") for dice in ("2,3", "9,8")] == [8, 17]
+
+
+def test_choices_that_come_from_an_npcs_number_go_to_the_gm():
+    result = Game("action sip: ask n from 1 to target's HP").do("sip as Ann at Wolf", player="Pat")
+    assert result["question"]["options"] == []
+
+
+def test_a_typed_difficulty_that_is_not_used_says_so():
+    assert "dc= was not used" in Game().do(f"{HIT} dc=5")["warnings"][0]
