@@ -38,7 +38,7 @@ _OPERATIONS = {
 }
 _STOPS = {"stop": "stop here", "cancel": "cancel what was about to happen", "end turn": "end the turn afterwards"}
 _GIVER = {"my": "the giver's"}
-_CHANGES = {"give": "give {} to {}", "drain": "take {} from {}"}
+_CHANGES = {"give": "make {1} gain {0}", "drain": "make {1} lose {0}"}
 _VALUES = {
     **{"stat": "entered on the sheet", "toggle": "on or off, as the table judges", "memory": "remembered for later"},
     **{"fact": "known for one action", "setting": "a table setting", "resource": "a resource"},

@@ -67,6 +67,12 @@ _SLIPS = (
     _Slip(rf"^(targets?) (?:gains?|gets?) ({_AMOUNT} \w+)", r"give \2 to \1", "Another gains with give."),
     _Slip(rf"^(targets?) loses? ({_AMOUNT} \w+)", r"drain \2 from \1", "Another loses with drain."),
     _Slip(rf"^lose ({_AMOUNT}) (\w+)['’]s (\w+)", r"drain \1 \3 from \2", "Another loses with drain."),
+    _Slip(
+        rf"^([+-]{_AMOUNT}) to (?:the )?target['’]s (\w+)$",
+        r"for enemies: \1 to \2 value when target is me",
+        "An effect changes its holder's numbers, unless a for block makes it reach others.",
+    ),
+    _Slip(r"\b(every \w+) (?!where|default|when|unless|within)(\w+)", r"\1_\2", "After every comes one name."),
     _Slip(r"^(?:heal|regain|recover|restore) ", "gain ", "A resource goes up with gain."),
     _Slip(r"^give (targets?|me|allies|enemies) (\w+|\".+\")$", r"apply \2 to \1", "A status is given with apply."),
     _Slip(

@@ -18,7 +18,7 @@ from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, unknown
 from rulebridge.dsl.syntax.names import key_of
-from rulebridge.dsl.syntax.source import Source, clean
+from rulebridge.dsl.syntax.source import Source, decode
 
 Args = Mapping[str, Any]
 Later = Callable[[], dict[str, Any]]
@@ -44,6 +44,17 @@ def _name(args: Args) -> str:
     return name
 
 
+def _upload(args: Args) -> bytes | None:
+    """A file's bytes: `data` is base64, which keeps its encoding; `text` is what was pasted."""
+    data, text = _text(args, "data"), _text(args, "text")
+    if data is None:
+        return None if text is None else text.encode(errors="replace")
+    try:
+        return base64.b64decode(data, validate=True)
+    except ValueError:
+        raise RuleError("bad_value", "data must be base64.") from None
+
+
 def _shelving(table: Table, player: str | None) -> Callable[[], Shelf]:
     require_gm(player, "see or change the packs")
     if not isinstance(table, HostedTable):
@@ -53,20 +64,14 @@ def _shelving(table: Table, player: str | None) -> Callable[[], Shelf]:
 
 
 def _adding(shelf: Shelf, args: Args) -> Plan:
-    text, data, link = (_text(args, key) for key in ("text", "data", "url"))
-    filename = _text(args, "filename") or ""
+    link = _text(args, "url")
     if link is not None:
         # The page reads no file of this computer, so a path is no link.
         if not fetching.is_link(link):
             raise RuleError("download", f"{link} is not a link.", hint="A link starts with https://.")
         incoming = fetching.fetch(link)
-    elif data is not None:
-        try:
-            incoming = fetching.received(base64.b64decode(data, validate=True), filename)
-        except ValueError:
-            raise RuleError("bad_value", "data must be base64.") from None
-    elif text is not None:
-        incoming = fetching.received(text.encode(errors="replace"), filename)
+    elif (data := _upload(args)) is not None:
+        incoming = fetching.received(data, _text(args, "filename") or "")
     else:
         return shelf.adding_shipped(_name(args))
     return shelf.adding(incoming, _text(args, "sha256"))
@@ -152,7 +157,7 @@ def export_character(table: Table, args: Args, player: str | None) -> dict[str, 
 def import_character(table: Table, args: Args, player: str | None) -> dict[str, Any]:
     """Rehearsed and played in one go on the table's thread, so that nothing can come between the two."""
     require_gm(player, "import a character")
-    source = Source("The file", clean(_text(args, "text") or ""))
+    source = Source("The file", decode(_upload(args) or b""))
     found = read_character(source, table.rules, state_of(table), _text(args, "name"))
     for text in found.commands:
         if error := table.play(text).get("error"):

@@ -30,7 +30,8 @@ def test_the_page_previews_adds_downloads_and_removes(table, serve):
         assert gm.command("take Sturdy as Ann")["ok"]
         sheet = ask(gm, "export_character", name="Ann")["data"]["text"]
         assert ask(gm, "import_character", text=sheet)["error"]["code"] == "duplicate"
-        assert ask(gm, "import_character", text=sheet, name="Twin")["data"]["name"] == "Twin"
+        saved = base64.b64encode(sheet.encode("utf-16")).decode()
+        assert ask(gm, "import_character", data=saved, name="Twin")["data"]["name"] == "Twin"
         assert gm.command("show Twin")["sheet"]["values"]["max_hp"] == 14
 
         going = ask(gm, "remove_pack", name="Ember Tricks", preview=True)["data"]

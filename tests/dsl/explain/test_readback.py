@@ -53,7 +53,7 @@ RULES = {
 }
 STEPS = {
     "gain 1d6 + STR HP": "Gain (1d6 + STR) HP.",
-    "drain 2 Luck from target": "Take 2 Luck from the target.",
+    "drain 2 Luck from target": "Make the target lose 2 Luck.",
     "set target's HP to max(1, HP - 2)": "Set the target's HP to the higher of 1 and HP - 2.",
     "let n = (STR + 1) * floor(AGI/2)": "Let “n” be (STR + 1) × (AGI/2, rounded down).",
     "let n = STR - (AGI - 1)": "Let “n” be STR - (AGI - 1).",

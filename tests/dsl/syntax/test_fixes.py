@@ -28,6 +28,8 @@ def errors(text):
         ("target gains 1d6 HP", "give 1d6 HP to target"),
         ("target loses 1 Luck", "drain 1 Luck from target"),
         ("lose 1 target's Luck", "drain 1 Luck from target"),
+        ("-2 to target's Guard", "for enemies: -2 to Guard value when target is me"),
+        ("choose Ward from every harmful status", "choose Ward from every harmful_status"),
         ("heal 2 HP", "gain 2 HP"),
         ("give target Burning", "apply Burning to target"),
         ("+1 to attack when my HP is below half", "+1 to attack when HP < max HP / 2"),
