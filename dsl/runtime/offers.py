@@ -20,7 +20,7 @@ class Occasion:
     # Each entity may take each option once.
     taken: set[tuple[Entity, str]] = field(default_factory=set)
 
-    def told(self) -> str:
+    def told(self, who: Entity) -> str:
         """What is going on, with no number that players may not read."""
         frame, roll = self.frame, self.frame.roll
         if roll and roll.rule is self.target:
@@ -28,7 +28,8 @@ class Occasion:
             return (
                 f"Before {whose}" if roll.total is None else whose if roll.secret else f"{whose} is {label(roll.total)}"
             )
-        return f"{self.target.name.capitalize()} ({frame.me.name})"
+        moment = "Before" if self.phase.endswith("before") else "On"
+        return f"{moment} {self.target.name}" + ("" if who is frame.me else f" ({frame.me.name})")
 
 
 class Offer(NamedTuple):
@@ -112,7 +113,7 @@ def _put_to(who: Entity, offers: list[Offer]) -> Offer | None:
         name if labels.count(name) == 1 else f"{name} for {each.occasion.frame.me.name}": each
         for name, each in zip(labels, offers, strict=True)
     }
-    prompt = "; ".join(dict.fromkeys(each.occasion.told() for each in offers)) + "."
+    prompt = "; ".join(dict.fromkeys(each.occasion.told(who) for each in offers)) + "."
     details = {name: _price(each) for name, each in by_label.items() if each.live.hook.line.costs}
     answer = ask(offers[0].frame.run, Question(who, "offer", "offer", prompt, [*by_label, PASS], [PASS], 1, details))
     return by_label.get(answer[0]) if answer else None

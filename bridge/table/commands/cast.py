@@ -136,7 +136,8 @@ def _typed(context: Context, frame: Frame, value: m.Value, setting: Setting) -> 
     if (setting.value.text.startswith("+") and value.sort == "resource") or (
         lowest is not None and number < lowest and not context.run.waives("all")
     ):
-        hint = f"set gives the new number, not a change: write {setting.name.text}={label(max(lowest or 0, (now or 0) + number))}."
+        meant = max(lowest or 0, (now or 0) + number)
+        hint = f"set gives the new number, not a change: write {setting.name.text}={label(meant)}."
         raise RuleError("bad_value", f"{value.name} cannot be set to {setting.value.text}.", setting.value.span, hint)
     return number
 

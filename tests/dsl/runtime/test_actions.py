@@ -288,7 +288,8 @@ def test_a_wrong_answer_sent_in_advance_is_asked_once_dice_are_shown():
 
 def test_a_word_from_one_of_stands_for_what_it_names():
     game = Game(
-        "feat A:\n  choose Gift one of STR, AGI\n  choose Prey one of Dazed, Down\n  +Gift to stealth when target is Prey"
+        "feat A:\n  choose Gift one of STR, AGI\n  choose Prey one of Dazed, Down\n"
+        "  +Gift to stealth when target is Prey"
     )
     game.do("take A STR Dazed as Ann", "apply Dazed as Wolf")
     assert game.total("roll stealth as Ann at Wolf dice=2,3") == 11
