@@ -193,7 +193,7 @@ def _outline(roll: Roll) -> str:
         else:
             fixed += values.as_number(term.frame, amount, term.formula.span)
     pieces = [*dice, *([label(fixed)] if fixed or not dice else [])]
-    text = " + ".join(pieces).replace("+ -", "− ")
+    text = re.sub(r"\+ - ?", "− ", " + ".join(pieces))
     for scale in roll.scales:
         text = (
             f"({text}) × {label(scale.amount)}"

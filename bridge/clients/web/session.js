@@ -132,8 +132,7 @@ const loadInTurn = inTurn(async () => {
   Object.assign(state, { table, game });
   const readable = state.table.entities.filter((each) => each.bars);
   if (!readable.some((each) => each.name === state.who)) {
-    const mine = readable.filter((each) => each.mine && (isGm() || each.player));
-    state.who = (mine[0] ?? readable.find((each) => each.mine))?.name ?? null;
+    state.who = readable.find((each) => each.mine && (isGm() || each.player))?.name ?? null;
   }
   await Promise.all(loaders.map((load) => load().finally(redraw)));
 });

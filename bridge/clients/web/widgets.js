@@ -150,7 +150,7 @@ export function sentences(lines) {
 export function featureText(feature) {
   const says = feature.says.length > 0 && sentences(feature.says);
   const notes = feature.notes.map((each) => h("p.note", each));
-  const long = feature.says.length > 3 || (notes.length > 0 && says);
+  const long = feature.says.length > 4 || (notes.length > 0 && says);
   return [notes, long ? h("details.more", h("summary", "How it works"), says) : says];
 }
 
@@ -169,18 +169,6 @@ export function warningList(warnings) {
       warnings.map((each) => h("li", each)),
     )
   );
-}
-
-/**
- * @param {string} name
- * @param {BlobPart} content
- */
-export function download(name, content) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 /**

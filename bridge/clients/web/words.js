@@ -27,7 +27,7 @@ export function shown(thing) {
   if (Array.isArray(thing)) return thing.map(shown).join(", ") || "none";
   // Halves and the like read better as 2.5.
   if (1000 % Number(/^-?\d+\/(\d+)$/.exec(String(thing))?.[1]) === 0) return String(toNumber(thing));
-  return thing == null ? "–" : thing === true ? "yes" : thing === false ? "no" : spoken(String(thing));
+  return thing == null ? "–" : thing === true ? "yes" : thing === false ? "no" : String(thing);
 }
 
 /** @param {unknown} amount */
@@ -85,7 +85,7 @@ export function faces(text) {
 
 /** @param {string} text @param {string} wanted */
 export function mentions(text, wanted) {
-  return spoken(text).toLowerCase().includes(wanted.trim().toLowerCase());
+  return spoken(text).toLowerCase().includes(spoken(wanted).trim().toLowerCase());
 }
 
 /**

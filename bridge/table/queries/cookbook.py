@@ -45,12 +45,13 @@ def cookbook(table: Table, args: Mapping[str, Any], player: str | None) -> Calla
 
 @cache
 def _shipped(game: str) -> list[Example]:
+    """The shortest first."""
     found: list[Example] = []
     for key, path in finding.shipped_packs().items():
         sources = finding.read_path(path) if "cookbook" in key else []
         if any(key_of(name) == game for each in sources for name in finding.headings("needs", each.text)):
             found += _examples(load(*finding.complete(sources, game)), key)
-    return found
+    return sorted(found, key=lambda each: len(each["text"]))
 
 
 def _examples(rules: m.Rules, pack: str) -> Iterator[Example]:

@@ -1,9 +1,10 @@
 /** Taking a character elsewhere: macros for either VTT, and a file. */
 
 import { h } from "../dom.js";
+import { download } from "../files.js";
 import { keep, recall } from "../memory.js";
 import { ask, openDialog, tell } from "../session.js";
-import { chip, copyBox, download, input } from "../widgets.js";
+import { chip, copyBox, input } from "../widgets.js";
 import { mentions, titled } from "../words.js";
 
 const VTTS = /** @type {const} */ ([

@@ -9,7 +9,7 @@ import { h } from "../dom.js";
 import { ask, finish, inTurn, isGm, openDialog, run } from "../session.js";
 import { holdingRow } from "../sheet/sheet.js";
 import { card, featureMarks, featureText, input, labelled, menu, warningList } from "../widgets.js";
-import { grouped, mentions, settings, shown, spoken, titled } from "../words.js";
+import { grouped, mentions, settings, shown, titled } from "../words.js";
 
 const filter = { text: "" };
 
@@ -91,7 +91,7 @@ function section(who, kind, held, offers, all) {
           held.map((each) => holdingRow(each, tools(each))),
         ),
       blank
-        ? h("button.quiet", { onclick: () => choose(who, blank, {}) }, `Add ${spoken(blank.name).toLowerCase()}…`)
+        ? h("button.quiet", { onclick: () => choose(who, blank, {}) }, `Add ${blank.name.toLowerCase()}…`)
         : list("Available", open),
       list("Not available", barred),
     ),
@@ -131,7 +131,7 @@ function offerRow(who, offer) {
     { key: ref, class: objection(offer) && "idle" },
     h(
       "div.line",
-      h("b", spoken(name)),
+      h("b", name),
       featureMarks(offer),
       (!why || isGm()) &&
         h(
@@ -171,7 +171,7 @@ async function choose(who, feature, earlier) {
     if (found?.complete)
       await finish(`take ${feature.ref} as ${quoted(who)}${settings(made)}${found.why && isGm() ? " waive=all" : ""}`);
   };
-  openDialog(`${who}: ${spoken(feature.name)}`, () =>
+  openDialog(`${who}: ${feature.name}`, () =>
     h(
       "form.stack",
       { onsubmit },

@@ -7,8 +7,9 @@
 import { BridgeError } from "../../common/client.js";
 import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
+import { download } from "../files.js";
 import { ask, attempt, client, closeDialog, complain, isGm, openDialog, run, state, tell } from "../session.js";
-import { card, download, input, sentences } from "../widgets.js";
+import { card, input, sentences } from "../widgets.js";
 import { mentions } from "../words.js";
 import { codeArea, jumpTo } from "./code.js";
 import { change, draft, findings, open } from "./draft.js";
@@ -58,7 +59,12 @@ export function editorView() {
         ),
         review && review.readback.length > 0 && card("In plain English", null, sentences(review.readback)),
       ),
-      review?.effect && h("div.column", trialCard(review.effect)),
+      h(
+        "div.column.beside",
+        review?.effect
+          ? trialCard(review.effect)
+          : card("Try it", null, h("p.plotting", "Once a rule has no mistakes, its odds are drawn here.")),
+      ),
     ),
     h("div.columns", h("div.column", inForceCard()), isGm() && h("div.column", packsCard())),
   ];

@@ -7,7 +7,6 @@
 import { h } from "../dom.js";
 import { ask, inTurn, isGm, onRefresh, run, state } from "../session.js";
 import { card, featureMarks, featureText, input, toggle } from "../widgets.js";
-import { spoken } from "../words.js";
 
 const SHOWN_AT_FIRST = 6;
 
@@ -47,7 +46,7 @@ function row(rule) {
     { key: `${kind} ${ref}`, class: off && "idle" },
     h(
       "div.line",
-      h("b", spoken(name)),
+      h("b", name),
       h("small", `${kind}, ${pack}`),
       featureMarks(rule),
       h(

@@ -16,11 +16,9 @@
  */
 
 import { h, redraw } from "../dom.js";
+import { download, encoded, filePicker } from "../files.js";
 import { ask, closeDialog, complain, isGm, onRefresh, openDialog, state, tell } from "../session.js";
-import { card, download, input, labelled } from "../widgets.js";
-
-// In base64 it must fit one frame.
-const MOST_BYTES = 380_000;
+import { card, input, labelled } from "../widgets.js";
 
 /** @type {{packs: Pack[], available: Pack[], game: unknown}} */
 let shelf = { packs: [], available: [], game: null };
@@ -42,13 +40,8 @@ addEventListener("drop", (event) => {
 /** @param {File} file */
 async function receive(file) {
   if (!isGm()) return complain({ message: "Only the GM can add a pack.", hint: "Send them the file." });
-  if (file.size > MOST_BYTES)
-    return complain({ message: `${file.name} is too large for the page.`, hint: "Add it with rulebridge add." });
-  const bytes = await file.arrayBuffer().catch(() => null);
-  if (!bytes)
-    return complain({ message: `${file.name} cannot be read.`, hint: "Choose one .rules file, not a folder." });
-  const data = btoa(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join(""));
-  return add(file.name, { data, filename: file.name });
+  const data = await encoded(file, "add");
+  if (data != null) await add(file.name, { data, filename: file.name });
 }
 
 /**
@@ -204,21 +197,11 @@ export function packsCard() {
       pack.about && h("p.note", pack.about),
     ),
   );
-  const onchange = (/** @type {any} */ event) => {
-    const [file] = event.target.files;
-    event.target.value = "";
-    return file && receive(file);
-  };
   return card(
     "Packs",
     h("button.quiet", { onclick: shareHouseRules }, "Share house rules"),
     h("ul.list", added),
-    h(
-      "label.drop",
-      h("input.unseen", { type: "file", onchange }),
-      "Drop a pack anywhere on the page, or ",
-      h("u", "choose a file"),
-    ),
+    filePicker(["Drop a pack anywhere on the page, or ", h("u", "choose a file")], receive),
     shipped.length > 0 && [h("h3", "Ready to add"), h("ul.list", shipped)],
   );
 }

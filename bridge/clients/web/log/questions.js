@@ -63,7 +63,7 @@ export function openQuestions() {
     const form = forms.get(question.id) ?? blankForm();
     const answer = async (/** @type {string[]} */ options) =>
       follow(await run(answerCommand(question.id, options) + settings({ dice: faces(form.dice) })));
-    const dice = labelled("Faces, if you roll real dice for this", input(form, "dice", { placeholder: "7 4" }));
+    const dice = labelled("Faces, if you roll real dice for this", input(form, "dice", { placeholder: "such as 7 4" }));
     const stand = isGm() && question.player && h("p.aside", `Waiting for ${question.player}. You may answer for them.`);
     return questionCard(question, form, answer, [stand, h("details.more", h("summary", "Own dice"), dice)]);
   });

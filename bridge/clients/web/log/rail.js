@@ -6,8 +6,9 @@
  */
 
 import { h } from "../dom.js";
+import { download } from "../files.js";
 import { ask, client, finish, isGm, onRefresh, openDialog, run, state } from "../session.js";
-import { download, icon, iconButton, input, labelled } from "../widgets.js";
+import { icon, iconButton, input, labelled } from "../widgets.js";
 import { at, settings } from "../words.js";
 import { targetPicker } from "../sheet/actions.js";
 import { openQuestions } from "./questions.js";

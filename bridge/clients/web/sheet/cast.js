@@ -2,8 +2,9 @@
 
 import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
-import { finish, go, isGm, openDialog, state } from "../session.js";
-import { input, labelled, menu } from "../widgets.js";
+import { encoded, filePicker } from "../files.js";
+import { ask, closeDialog, finish, go, isGm, openDialog, state } from "../session.js";
+import { input, labelled, menu, warningList } from "../widgets.js";
 
 /**
  * @param {string} subtitle
@@ -23,18 +24,42 @@ export function castHeading(subtitle, tools) {
 }
 
 export function nobodyYet() {
-  const words = isGm() ? "Nobody is at the table yet." : "You have no character yet.";
+  const free = state.table.entities.filter((each) => each.mine);
   return h(
     "div.welcome",
-    h("h1", words),
+    h("h1", isGm() ? "Nobody is at the table yet." : "You have no character yet."),
     h("p.muted", "A name is enough to start. The rest can wait."),
     nameForm(blank),
+    free.length > 0 &&
+      h(
+        "div.chips",
+        h("span.muted", "Or play"),
+        free.map(({ name }) => h("button.chip", { onclick: () => go(state.tab, name) }, name)),
+      ),
   );
 }
 
 export function newCharacter() {
   const form = { name: "" };
-  openDialog("New character", () => nameForm(form));
+  openDialog("New character", () => [
+    nameForm(form),
+    isGm() &&
+      filePicker(["Or ", h("u", "import a character's file")], (file) => importCharacter(file, form.name.trim())),
+  ]);
+}
+
+/**
+ * @param {File} file
+ * @param {string} name In place of the file's own, if given.
+ */
+async function importCharacter(file, name) {
+  const data = await encoded(file, "import");
+  /** @type {{name: string, warnings: string[]} | null} */
+  const made = data == null ? null : await ask("import_character", { data, name: name || null });
+  if (!made) return;
+  closeDialog();
+  go("build", made.name);
+  if (made.warnings.length) openDialog(`${made.name} is at the table`, () => warningList(made.warnings));
 }
 
 const blank = { name: "" };

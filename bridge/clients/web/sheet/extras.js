@@ -36,7 +36,10 @@ export function extrasBar() {
     ),
     labelled("Bonus", input(extras, "bonus", { placeholder: "+0" })),
     labelled("Difficulty", input(extras, "dc", { inputmode: "numeric", placeholder: "–" })),
-    labelled("Own dice", input(extras, "dice", { placeholder: "7 4", title: "The faces of real dice, in order" })),
+    labelled(
+      "Own dice",
+      input(extras, "dice", { placeholder: "faces", title: "The faces of real dice in order, such as 7 4" }),
+    ),
     toggle("Private", extras.secret, (on) => (extras.secret = on), { title: "Other players do not see the roll" }),
     isGm() &&
       toggle("Waive limits", extras.waive, (on) => (extras.waive = on), { title: "Ignore cost, range and limits" }),

@@ -215,7 +215,7 @@ export function holdingRow(holding, tools) {
     { key: label, class: !active && "idle" },
     h(
       "div.line",
-      h("b", spoken(label), stacks > 1 && ` ×${stacks}`),
+      h("b", label, stacks > 1 && ` ×${stacks}`),
       !active && h("span.mark", off ? "switched off" : "inactive"),
       featureMarks(holding),
       tools && h("span.tools", tools),

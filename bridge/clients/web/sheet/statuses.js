@@ -8,7 +8,7 @@ import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { finish, openDialog, run, state } from "../session.js";
 import { chip, featureText, iconButton, input, labelled } from "../widgets.js";
-import { grouped, mentions, settings, spoken, titled } from "../words.js";
+import { grouped, mentions, settings, titled } from "../words.js";
 
 /**
  * @param {string} who
@@ -23,7 +23,7 @@ export function statusRow(who, status, mine) {
     { key: label },
     h(
       "div.line",
-      h("b", spoken(label), status.stackable && ` ×${stacks}`),
+      h("b", label, status.stackable && ` ×${stacks}`),
       ends && h("span.muted", `until the ${ends}`),
       mine &&
         !status.granted &&
@@ -52,7 +52,7 @@ export function addStatus(who) {
   openDialog(`Give ${who} a status`, () => {
     const found = (state.game?.statuses ?? []).filter((each) => mentions(each.name, form.search));
     const chips = (/** @type {Feature[]} */ statuses) =>
-      statuses.map((each) => chip(spoken(each.name), each === form.status, () => (form.status = each)));
+      statuses.map((each) => chip(each.name, each === form.status, () => (form.status = each)));
     return h(
       "form.stack",
       { onsubmit },

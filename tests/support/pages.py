@@ -1,0 +1,82 @@
+"""The table's page in a real browser, as one person uses it."""
+
+from playwright.sync_api import expect
+
+# Lets a test pull the cable: sockets close, and no new one opens until it is put back.
+_CABLE = """
+window.cable = { out: false, sockets: [] };
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    if (cable.out) throw new Error("The cable is out.");
+    super(url);
+    cable.sockets.push(this);
+  }
+};
+"""
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Seat:
+    """`errors` are the console's, and `frames` all that the bridge has sent."""
+
+    def __init__(self, browser, link, phone=False, **options):
+        size = {"width": 360, "height": 740} if phone else {"width": 1440, "height": 900}
+        self.context = browser.new_context(
+            viewport=size, is_mobile=phone, has_touch=phone, reduced_motion="reduce", **options
+        )
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(_CABLE)
+        self.page = page = self.context.new_page()
+        self.errors, self.frames = [], []
+        page.on("console", lambda said: said.type in ("error", "warning") and self.errors.append(said.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: self.frames.append(frame)))
+        page.goto(link)
+        self.dialog, self.log, self.main = (page.get_by_role(each) for each in ("dialog", "log", "main"))
+        self.newest = self.log.get_by_role("article").first
+
+    def tab(self, name):
+        self.page.get_by_role("link", name=name).click()
+
+    def button(self, name, within=None):
+        """A string is the whole name, and a pattern any part of it."""
+        scope = within or (self.dialog if self.dialog.count() else self.page)
+        return scope.get_by_role("button", name=name, exact=True)
+
+    def click(self, *names):
+        for name in names:
+            # A dialog may be on its way, and until it closes nothing under it can be reached.
+            named = self.page.get_by_role("button", name=name, exact=True)
+            named.and_(self.page.locator("dialog *, body:not(:has(dialog)) *")).first.click()
+
+    def field(self, label):
+        named = self.page.get_by_label(label, exact=True).or_(self.page.get_by_role("combobox", name=label, exact=True))
+        return named.and_(self.page.locator(":is(dialog, body:not(:has(dialog))) :is(input, select, textarea)")).first
+
+    def fill(self, values):
+        for label, text in values.items():
+            self.field(label).fill(str(text))
+            self.field(label).blur()
+
+    def choose(self, label, option):
+        self.field(label).select_option(label=option)
+
+    def region(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
+    def submit(self, name):
+        """Press a dialog's button, and wait until it has worked."""
+        self.click(name)
+        expect(self.dialog).to_have_count(0)
+
+    def unplug(self):
+        self.page.evaluate("cable.out = true; cable.sockets.forEach((each) => each.close())")
+
+    def plug_in(self):
+        self.page.evaluate("cable.out = false")
+
+    def download(self, name):
+        with self.page.expect_download() as coming:
+            self.click(name)
+        return coming.value.suggested_filename, coming.value.path().read_text(encoding="utf-8")
