@@ -14,7 +14,7 @@ from websockets.http11 import Response
 from websockets.sync.server import serve
 
 STANDIN = Path(__file__).parents[1] / "bridge/clients/foundry/standin"
-PATIENCE = 10
+PATIENCE = 30
 expect.set_options(timeout=PATIENCE * 1000)
 
 

@@ -68,6 +68,7 @@
  * @property {View[]} [earlier] Open offers that the command passed first.
  * @property {View | null} [public] For the GM: the only view that may enter public chat.
  * @property {View | null} [whisper] For the GM, of a private roll: what may enter a whispered message.
+ * @property {{seq: number, command: string}} [undone] The action that this reversed, by its first entry.
  * @property {string} [requested] The command that a player asks the GM for.
  *
  * @typedef {View & {type: "result", id: string, repeat?: boolean}} Result

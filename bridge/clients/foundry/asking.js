@@ -1,7 +1,7 @@
 /**
  * A user's side of the relay. A GM's commands take the same way, since another tab may hold the bridge.
  *
- * @import { Fault, View } from "../common/frames.js"
+ * @import { Fault, View, Visibility } from "../common/frames.js"
  * @typedef {{ok: true, data: any} | {ok: false, error: Fault}} Reply
  */
 
@@ -84,17 +84,22 @@ export function pointing() {
 /**
  * Runs a table command for this user, with their selected token and targets.
  * @param {string} text
+ * @param {{visibility?: Visibility}} [options] In place of the chat box's roll mode.
  * @returns {Promise<View | null>} This user's result. Null for the second half of a double click.
  */
-export async function run(text) {
-  const fields = { ...pointing(), text, visibility: rollMode() };
+export async function run(text, { visibility = rollMode() } = {}) {
+  const fields = { ...pointing(), text, visibility };
   if (clicks.repeats(JSON.stringify(fields))) return null;
   const reply = await ask("command", fields);
   /** @type {View} */
   const view = reply.ok ? reply.data : { ok: false, error: reply.error, text: reply.error.message };
   if (view.error) showFault(view.error);
   // What entered the journal gets a card in chat.
-  else if (!view.seq) showPanel(text, [el("pre", "text", view.text)]);
+  else if (!view.seq)
+    showPanel(
+      text,
+      view.text.split("\n").map((line) => el("div", "text", line)),
+    );
   else clearFault();
   return view;
 }

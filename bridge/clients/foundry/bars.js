@@ -8,6 +8,7 @@
 import { quoted } from "../common/commands.js";
 import { numberOf } from "./dice.js";
 import { keyOf, OURS, readPairs } from "./settings.js";
+import { linkedToken } from "./tokens.js";
 
 /**
  * @param {Entity} entity
@@ -16,7 +17,7 @@ import { keyOf, OURS, readPairs } from "./settings.js";
  */
 function placesOf(entity, actor) {
   const { off, pairs } = readPairs("bars");
-  const token = actor.token ?? actor.getActiveTokens(true, true)[0] ?? actor.prototypeToken;
+  const token = actor.token ?? linkedToken(actor) ?? actor.prototypeToken;
   const drawn = [token.bar1.attribute, token.bar2.attribute];
   return Object.entries(off ? {} : (entity.bars ?? {})).flatMap(([key, bar], at) => {
     const path = pairs.size ? pairs.get(keyOf(key))?.replace(/^system\.|\.value$/g, "") : drawn[at];

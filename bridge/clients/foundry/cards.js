@@ -1,10 +1,12 @@
 /**
  * A result, drawn. It draws the view that it is given: what may be shown to whom was settled by the bridge.
  *
- * @import { Amount, Change, Die, Part, Roll as TableRoll, Skip, View } from "../common/frames.js"
+ * @import { Amount, Change, Die, Part, Question, Roll as TableRoll, Skip, View } from "../common/frames.js"
  */
 
 import { el } from "./dom.js";
+
+const MOST_IN_FULL = 3;
 
 /**
  * @param {View} view
@@ -18,13 +20,21 @@ export function drawCard(view) {
   const { question } = view;
   return el(
     "div",
-    "card",
+    // Many rolls at once, as for a turn order, get a line or two each.
+    rolls.length > MOST_IN_FULL ? "card brief" : "card",
     ...story,
     ...(view.skipped ?? []).map(drawSkip),
     ...drawChanges(view.changes ?? []),
     ...(view.warnings ?? []).map((text) => el("p", "warning", text)),
-    question && el("div", "question", el("p", "prompt", el("strong", "", `${question.who}: `), question.prompt)),
+    question && el("div", "question", drawPrompt(question)),
   );
+}
+
+/** @param {Question} question */
+function drawPrompt({ who, prompt }) {
+  const rest =
+    prompt.startsWith(who) && /^['’ ]/.test(prompt.slice(who.length)) ? prompt.slice(who.length) : `: ${prompt}`;
+  return el("p", "prompt", el("strong", "", who), rest);
 }
 
 /**
@@ -40,7 +50,12 @@ function drawRoll(roll, view) {
   return el(
     "div",
     `roll ${tone}`,
-    el("div", "head", name, roll.total !== null && el("span", "total", readable(roll.total))),
+    el(
+      "div",
+      "head",
+      name,
+      roll.total === null ? el("span", "unknown", "?") : el("span", "total", readable(roll.total)),
+    ),
     ...roll.parts.map(drawPart),
     drawAdvantage(roll),
     ...(roll.workings ?? []).flatMap(({ name, total, parts, skipped }) => [
@@ -66,11 +81,14 @@ const signed = (value) => `${String(value).startsWith("-") ? "" : "+"}${readable
 /** @param {Part} part */
 const partText = (part) => `${part.label} ${signed(part.value)}`;
 
-/** @param {Part} part */
-function drawPart(part) {
+/**
+ * @param {Part} part
+ * @param {number} at
+ */
+function drawPart(part, at) {
   const isBare = part.label.replaceAll(" ", "") === String(part.value);
   const label = el("span", "label", isBare ? "" : part.label, ...(part.dice ?? []).map(drawDie));
-  const value = part.dice ? readable(part.value) : signed(part.value);
+  const value = part.dice && !at ? readable(part.value) : signed(part.value);
   const row = el("div", "part", label, el("span", "value", value));
   if (part.source) row.title = part.source;
   return row;

@@ -49,8 +49,9 @@ export function finishCard(message, row) {
   if (detail && card.whole && detail.public && differs(detail, detail.public)) {
     drawn.append(el("p", "note secret", "Players see less of this."));
   }
-  if (message.getFlag(ID, "closed")) {
-    drawn.classList.add("rb-closed");
+  const state = message.getFlag(ID, "state");
+  if (state) {
+    drawn.classList.add(state === "undone" ? "rb-undone" : "rb-closed");
     return;
   }
   if (question) drawn.querySelector(".rb-question")?.append(choices(question));

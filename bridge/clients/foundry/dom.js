@@ -45,9 +45,16 @@ export function inertHtml(element) {
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const text = /** @type {Text} */ (texts.currentNode);
-    text.data = text.data.replace(/\[/g, "\u2060[\u2060").replace(/(@|&(?=\w)|:(?=\/)|www(?=\.))/gi, "$1\u2060");
+    text.data = inert(text.data);
   }
+  for (const titled of element.querySelectorAll("[title]"))
+    titled.setAttribute("title", inert(titled.getAttribute("title") ?? ""));
   return element.outerHTML;
+}
+
+/** @param {string} text */
+function inert(text) {
+  return text.replace(/\[/g, "\u2060[\u2060").replace(/(@|&(?=\w)|:(?=\/)|www(?=\.))/gi, "$1\u2060");
 }
 
 /**

@@ -4,7 +4,7 @@ import { run } from "./asking.js";
 import { openChannel } from "./channel.js";
 import { finishCard } from "./chat.js";
 import { button, el, elementOf } from "./dom.js";
-import { fillHotbar } from "./hotbar.js";
+import { fillHotbar, showMacros } from "./hotbar.js";
 import { Relay } from "./relay.js";
 import { selfTest } from "./selftest.js";
 import { ID, registerSettings } from "./settings.js";
@@ -16,7 +16,7 @@ let relay;
 
 Hooks.once("init", () => {
   registerSettings({ relink: () => relay?.relink(), remirror: () => relay?.remirror() });
-  Object.assign(game.modules.get(ID) ?? {}, { api: { run, selfTest, fillHotbar } });
+  Object.assign(game.modules.get(ID) ?? {}, { api: { run, selfTest, fillHotbar, showMacros } });
 
   // The chat log is drawn before `ready`.
   const rendered = /** @type {"renderChatMessageHTML"} */ (

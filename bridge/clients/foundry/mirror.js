@@ -6,7 +6,7 @@
 
 import { quoted } from "../common/commands.js";
 import { mirrorBars } from "./bars.js";
-import { closeQuestions } from "./posting.js";
+import { setState } from "./posting.js";
 import { keyOf, readPairs } from "./settings.js";
 import { mirrorStatuses } from "./statuses.js";
 import { Cast, tokensOf } from "./tokens.js";
@@ -40,11 +40,16 @@ export async function castFor(client, needed) {
 
 /**
  * @param {Cast} cast
+ * @param {() => boolean} isOvertaken An edit is on its way to the table, and writing now would take it back.
  * @returns {Promise<string[]>} What could not be mirrored.
  */
-export async function mirror(cast) {
+export async function mirror(cast, isOvertaken) {
   const { questions, seq, entities } = cast.snapshot;
-  await closeQuestions(({ id }, card) => card.seq <= seq && !questions.some((open) => open.id === id));
+  // A card that is newer than the snapshot may hold a question that it does not know yet.
+  await setState(
+    "closed",
+    (card) => Boolean(card.question) && card.seq <= seq && !questions.some(({ id }) => id === card.seq),
+  );
   const bars = readPairs("bars");
   const faults = [...bars.faults, ...readPairs("statuses").faults];
   const known = entities.flatMap((entity) => Object.keys(entity.bars ?? {}).map(keyOf));
@@ -55,12 +60,13 @@ export async function mirror(cast) {
   for (const token of tokensOf(scenesInUse())) if (token.actor) actors.set(token.actor, cast.of(token));
   for (const [actor, entity] of actors) {
     try {
-      if (entity) faults.push(...(await mirrorBars(entity, actor)), ...(await mirrorStatuses(entity, actor)));
+      if (entity && !isOvertaken())
+        faults.push(...(await mirrorBars(entity, actor)), ...(await mirrorStatuses(entity, actor)));
     } catch (error) {
       // The game system may refuse a value. The other actors are still mirrored.
       faults.push(`${actor.name} cannot be updated: ${error instanceof Error ? error.message : error}`);
     }
   }
-  await mirrorTracker(cast, scenesInUse());
+  if (!isOvertaken()) await mirrorTracker(cast, scenesInUse());
   return [...new Set(faults)];
 }

@@ -7,6 +7,7 @@
  * @typedef {object} Card What a message keeps in its flags.
  * @property {1} version
  * @property {number} seq
+ * @property {number} action The first entry of its action.
  * @property {string} mark Tells this entry from one of another table with the same `seq`.
  * @property {boolean} whole False for a card that holds only the question of a private roll.
  * @property {Question | null} question
@@ -18,7 +19,7 @@
 import { drawCard } from "./cards.js";
 import { foundryRolls } from "./dice.js";
 import { el, inertHtml } from "./dom.js";
-import { ID } from "./settings.js";
+import { ID, publicMode } from "./settings.js";
 
 const RECENT = 100;
 
@@ -50,7 +51,10 @@ export async function post(view, author, token) {
   const mode = view.visibility ?? "public";
   const gms = game.users.filter((user) => user.isGM).map((user) => user.id);
   const wish = view.requested ? Number(view.requested.split(" ")[1] ?? 0) : null;
-  const undoable = Boolean(view.actor) && (view.kind === "done" || view.kind === "open");
+  const action = recentCards().find((card) => card.seq === view.closed)?.action ?? view.closed ?? view.seq;
+  // A turn's end is the table's news, not that of whoever had the turn.
+  const actor = /^next\b/i.test(view.command ?? "") ? null : view.actor;
+  const undoable = Boolean(actor) && (view.kind === "done" || view.kind === "open");
   /**
    * @param {View} shown
    * @param {boolean} whole
@@ -64,6 +68,7 @@ export async function post(view, author, token) {
     const card = {
       version: 1,
       seq: view.seq,
+      action,
       mark: markOf(view),
       whole,
       question: shown.question ?? null,
@@ -72,16 +77,20 @@ export async function post(view, author, token) {
       wish,
     };
     // A hidden token's scene and id would give it away.
-    const place = token && !token.hidden ? { scene: token.parent?.id, token: token.id, actor: token.actorId } : {};
-    await ChatMessage.create({
-      author: author.id,
-      speaker: { ...place, alias: view.actor ?? author.name },
-      content: inertHtml(drawn),
-      rolls,
-      sound: rolls.length ? CONFIG.sounds.dice : null,
-      flags: { [ID]: { card } },
-      ...audience,
-    });
+    const place =
+      actor && token && !token.hidden ? { scene: token.parent?.id, token: token.id, actor: token.actorId } : {};
+    await ChatMessage.create(
+      {
+        author: author.id,
+        speaker: { ...place, alias: actor ?? author.name },
+        content: inertHtml(drawn),
+        rolls,
+        sound: rolls.length ? CONFIG.sounds.dice : null,
+        flags: { [ID]: { card } },
+        ...audience,
+      },
+      audience.whisper ? {} : publicMode(),
+    );
   };
 
   const open = view.public;
@@ -105,12 +114,24 @@ function audienceOf(mode, gms, author) {
   return { whisper: mode === "self" ? [author.id] : gms, blind: mode === "blind" };
 }
 
-/** @param {(question: Question, card: Card) => boolean} isSettled */
-export async function closeQuestions(isSettled) {
+/**
+ * Takes the buttons off the cards that an event has dealt with.
+ * @param {TableEvent} event
+ */
+export async function settleCards({ closed, undone }) {
+  const action = new Set(recentCards().flatMap((card) => (card.action === undone?.seq ? [card.seq] : [])));
+  if (undone) await setState("undone", (card) => action.has(card.seq));
+  if (undone) await setState("closed", ({ wish }) => wish === 0 || action.has(Number(wish)));
+  await setState("closed", ({ question }) => Boolean(question && question.id === closed));
+}
+
+/**
+ * @param {"closed" | "undone"} state
+ * @param {(card: Card) => boolean} applies
+ */
+export async function setState(state, applies) {
   for (const message of game.messages.contents) {
     const card = cardOf(message);
-    if (card?.question && !message.getFlag(ID, "closed") && isSettled(card.question, card)) {
-      await message.setFlag(ID, "closed", true);
-    }
+    if (card && !message.getFlag(ID, "state") && applies(card)) await message.setFlag(ID, "state", state);
   }
 }

@@ -15,7 +15,7 @@ import { el, notify } from "./dom.js";
 import { Duty } from "./duty.js";
 import { castFor, mirror, scenesInUse } from "./mirror.js";
 import { showPanel } from "./panel.js";
-import { closeQuestions, markOf, post, recentCards } from "./posting.js";
+import { markOf, post, recentCards, settleCards } from "./posting.js";
 import { replyOf, serve } from "./serving.js";
 import { ID, isOurs } from "./settings.js";
 import { Cast, playerName, positions } from "./tokens.js";
@@ -40,6 +40,7 @@ export class Relay {
   /** @type {string[]} What the last mirroring could not do. */
   #faults = [];
   #mirrorDue = false;
+  #editsWaiting = 0;
 
   constructor() {
     onNote("ask", (note, user) => void this.#answer(note, user));
@@ -134,7 +135,9 @@ export class Relay {
   edited(userId, tokens, commandFor) {
     const user = game.users.get(userId);
     if (!user || !this.#reach()) return;
+    this.#editsWaiting++;
     this.#background(async () => {
+      this.#editsWaiting--;
       if (!(await this.#duty.isMine())) return;
       const reply = await replyOf(user, async () => {
         const cast = await castFor(this.client, tokens);
@@ -158,13 +161,13 @@ export class Relay {
     /** @type {import("../common/frames.js").Snapshot} */
     const { seq, questions } = await this.client.query("snapshot");
     const open = questions.map((question) => question.id);
-    const seqs = [...open, ...recentCards().map((card) => Math.max(card.seq, seq - MOST_REREAD))];
+    const seqs = [...open, ...recentCards().map((card) => Math.max(card.seq, seq - MOST_REREAD, 1))];
     if (seqs.length) this.catchUp(Math.min(...seqs), (event) => open.includes(Number(event.question?.id)));
   }
 
   async #mirror() {
     const cast = (this.#cast = await castFor(this.client, []));
-    const faults = await mirror(cast);
+    const faults = await mirror(cast, () => this.#editsWaiting > 0);
     const fresh = faults.find((fault) => !this.#faults.includes(fault));
     if (fresh) notify("warn", `${fresh} See the module's settings.`);
     this.#faults = faults;
@@ -215,9 +218,9 @@ export class Relay {
       const mayBeOld = event.replayed || this.#duty.hasCompany;
       if (mayBeOld && recentCards().some((card) => card.mark === markOf(event))) return;
       if (this.#duty.hasCompany) send(activeGMs(), "detail", { event });
-      const { player, id = "", actor, closed } = event;
+      const { player, id = "", actor } = event;
       const author = player ? game.users.find((user) => playerName(user) === player) : this.#asked.get(id)?.user;
-      await closeQuestions((question) => question.id === closed);
+      await settleCards(event);
       await post(event, author ?? game.user, this.#cast?.tokenOf(actor, scenesInUse()));
       if (!event.replayed) throwHiddenDice(event.rolls ?? []);
     });

@@ -11,8 +11,6 @@ import { report } from "./selftest.js";
 import { keyOf } from "./settings.js";
 import { playerName, positions } from "./tokens.js";
 
-const MODES = ["public", "gm", "blind", "self"];
-
 /**
  * @param {Relay} relay
  * @param {any} note
@@ -40,7 +38,7 @@ export async function serve(relay, note, user, id) {
 
   if (note.what === "macros") {
     const mine = cast.snapshot.entities.filter((each) => player && keyOf(each.player ?? "") === keyOf(player));
-    const [name, ...more] = acting.length ? acting : mine.map((each) => each.name);
+    const [name, ...more] = note.name ? [note.name] : acting.length ? acting : mine.map((each) => each.name);
     if (!name || more.length)
       throw new BridgeError({ code: "no_actor", message: "Whose macros?", hint: "Select one token." });
     return { name, macros: await client.query("macros", { name }, { player }) };
@@ -58,7 +56,7 @@ export async function serve(relay, note, user, id) {
   const result = await client.command(aimed.text, {
     id,
     player,
-    visibility: MODES.includes(note.visibility) ? note.visibility : "public",
+    visibility: note.visibility,
     positions: scene ? positions(cast, scene, tokenOf(aimed.actor), targets) : {},
   });
   // A repeat brings no event, and the tab that sent it first may have closed before it posted.

@@ -75,6 +75,11 @@ export function readPairs(setting) {
   return found;
 }
 
+/** Keeps the relaying GM's own roll mode off a public message. */
+export function publicMode() {
+  return /** @type {{}} */ (game.release.generation >= 14 ? { messageMode: "public" } : { rollMode: "publicroll" });
+}
+
 /** @returns {import("../common/frames.js").Visibility} This user's choice in the chat box. */
 export function rollMode() {
   const setting = /** @type {"rollMode"} */ (game.release.generation >= 14 ? "messageMode" : "rollMode");

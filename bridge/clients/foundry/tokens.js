@@ -65,7 +65,7 @@ export class Cast {
   /** @param {Actor} actor */
   ofActor(actor) {
     if (actor.token) return this.of(actor.token);
-    const [token] = actor.getActiveTokens(true, true);
+    const token = linkedToken(actor);
     const entity = token ? this.of(token) : this.named(actor.name);
     return token || entity?.sort !== "npc" ? entity : undefined;
   }
@@ -139,6 +139,11 @@ export class Cast {
 /** @param {(Scene | null | undefined)[]} scenes */
 export function tokensOf(scenes) {
   return [...new Set(scenes)].flatMap((scene) => scene?.tokens.contents ?? []);
+}
+
+/** @param {Actor} actor */
+export function linkedToken(actor) {
+  return tokensOf([game.scenes.active, canvas?.scene]).find((token) => token.actorLink && token.actorId === actor.id);
 }
 
 /**

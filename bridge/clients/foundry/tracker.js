@@ -103,7 +103,7 @@ export function interceptTurns() {
     if (!step || (!("round" in changed) && !("direction" in options))) return true;
     const acting = combat.combatant?.getFlag(ID, "entity");
     // With the name, two who click at once end only one turn.
-    if (step > 0) void run(acting ? `next as ${quoted(acting)}` : "next");
+    if (step > 0) void run(acting ? `next as ${quoted(acting)}` : "next", { visibility: "public" });
     else
       showFault({
         code: "no_rewind",

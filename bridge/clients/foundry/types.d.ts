@@ -14,7 +14,7 @@ interface SettingConfig {
 
 interface FlagConfig {
   Actor: { rulebridge: { statuses: string[] } };
-  ChatMessage: { rulebridge: { card: import("./posting.js").Card; closed: boolean } };
+  ChatMessage: { rulebridge: { card: import("./posting.js").Card; state: "closed" | "undone" } };
   Combat: { rulebridge: { mirror: boolean } };
   Combatant: { rulebridge: { entity: string } };
 }

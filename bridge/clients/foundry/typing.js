@@ -4,7 +4,7 @@ import { problem } from "../common/diagnosis.js";
 import { readLink } from "../common/link.js";
 import { run } from "./asking.js";
 import { button, el } from "./dom.js";
-import { addMacros, fillHotbar, SELF_TEST } from "./hotbar.js";
+import { addMacros, fillHotbar, SELF_TEST, showMacros } from "./hotbar.js";
 import { showFault, showPanel } from "./panel.js";
 import { selfTest } from "./selftest.js";
 import { ID } from "./settings.js";
@@ -35,6 +35,8 @@ function obey(text) {
   if (text.includes("#token=")) return connect(text);
   if (/^self[- ]?test$/i.test(text)) return selfTest();
   if (/^hotbar$/i.test(text)) return fillHotbar();
+  const macros = /^macros(?:\s+(.*))?$/is.exec(text);
+  if (macros) return showMacros(macros[1]?.replace(/^"(.*)"$/, "$1"));
   return text ? run(text) : showMenu();
 }
 

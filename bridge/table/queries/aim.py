@@ -28,9 +28,8 @@ def aim(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, 
     acts = "[as WHO]" in verb.usage and verb.name != "next" and not command.actor
     takes_targets = "at TARGET" in verb.usage or "at OTHER" in verb.usage
     aims = takes_targets and not command.targets
-    if verb.name == "roll":
-        named = rolls_named(table.rules, [word.key for word in command.words[1:]])
-        aims = bool(named) and not command.targets
+    if verb.name in ("roll", "odds"):
+        aims = not command.targets and _names_a_rule(table, command)
         if _is_only_dice(command):
             selected = [each for each in selected if table.world.find(key_of(each)) and not selected[1:]]
     elif command.targets and not takes_targets:
@@ -53,6 +52,13 @@ def _names(args: Mapping[str, Any], key: str) -> list[str]:
     if not isinstance(names, list) or not all(isinstance(each, str) for each in names):
         raise RuleError("bad_value", f"{key} must be a list of names.")
     return list(dict.fromkeys(names))
+
+
+def _names_a_rule(table: Table, command: Command) -> bool:
+    """A roll or an action of the game, as against a formula, which has no use for a target."""
+    keys = [word.key for word in command.words[1:]]
+    actions = ("_".join(keys[:end]) for end in range(1, len(keys) + 1))
+    return bool(rolls_named(table.rules, keys)) or any(each in table.rules.routines for each in actions)
 
 
 def _is_only_dice(command: Command) -> bool:

@@ -111,6 +111,8 @@ def test_a_fight(foundry, party):
         lambda: [(gm.bars(each)[0][0], gm.icons(each)) for each in ("near", "far")], [(8, []), (hurt, ["burning"])]
     )
     assert value(party, "Dune", "capacity") == capacity
+    expect(card.locator(".rb-undone")).to_be_visible()
+    expect(gm.page.get_by_role("button", name="Undo it")).to_have_count(0)
     end_turns("Dune")
 
     # Coral's macro fires twice: one roll, one cost.

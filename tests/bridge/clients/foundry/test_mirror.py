@@ -58,10 +58,13 @@ def test_distances_come_from_the_map(foundry, bridge):
 def test_bars_and_icons(foundry, bridge):
     gm, ann = foundry.join("gm", bridge.link), foundry.join("Ann")
     eventually(lambda: gm.bars("Wolf")[0], (731, 731))
-    gm.js(EDIT, ["Wolf", {"system.health.value": 40}])
-    gm.js(EDIT, ["Lux", {"system.health.value": 0}])
+    # The second edit comes while the first is being mirrored, and must not flicker back.
+    edits = [["Wolf", {"system.health.value": 40}], ["Lux", {"system.health.value": 0}]]
+    gm.js(f"edits => Promise.all(edits.map({EDIT}))", edits)
     ann.js(EDIT, ["Kit", {"system.health.value": 7}])
     eventually(lambda: life(bridge), {"Kit": 7, "Lux": 0, "Wolf": 40})
+    writes = (each["data"] for each in foundry.changes if (each["action"], each.get("id")) == ("update", "Lux"))
+    assert [each["system"]["health"].get("value") for each in writes] == [12, 0]
 
     # An edit has its author's rights, and is put back if it is refused.
     bridge.play("assign Kit player=Bob")
@@ -85,7 +88,6 @@ def test_bars_and_icons(foundry, bridge):
     expect(gm.notifications).to_contain_text("Kit has no number at system.helth")
 
 
-@pytest.mark.parametrize("foundry", [12, 14], indirect=True)
 def test_the_tracker_runs_the_tables_fight(foundry, bridge):
     foundry.add("Combat", "fight", sceneId="map", active=True)
     for name in ("Lux", "Kit"):

@@ -8,10 +8,11 @@ from playwright.sync_api import expect
 
 from tests.support.foundry import eventually
 
-every_version = pytest.mark.parametrize("foundry", [12, 13, 14], indirect=True)
+# Version 13 plays in every other test.
+other_versions = pytest.mark.parametrize("foundry", [12, 14], indirect=True)
 
 
-@every_version
+@other_versions
 def test_a_players_attack_from_chat_to_bars(foundry, bridge):
     gm, ann = foundry.join("gm", bridge.link), foundry.join("Ann")
     ann.point(["Kit"], ["Wolf"])
@@ -36,7 +37,7 @@ def test_a_players_attack_from_chat_to_bars(foundry, bridge):
     expect(ann.cards.last).to_contain_text("/rbx is not ours")
 
 
-@every_version
+@other_versions
 def test_roll_modes(foundry, bridge):
     gm, ann, bob = foundry.join("gm", bridge.link), foundry.join("Ann"), foundry.join("Bob")
     for face, mode in enumerate(["public", "gm", "blind", "self"], 1):
@@ -47,6 +48,9 @@ def test_roll_modes(foundry, bridge):
         expect(seat.cards).to_have_count(4)
         expect(seat.cards.locator(".rb-total")).to_have_text(list(map(str, faces)))
         assert seat.thrown() == faces
+    # A mode that is misspelt must not make the roll public.
+    misspelt = ann.js("game.modules.get('rulebridge').api.run('roll wound', {visibility: 'secret'})")
+    assert "visibility" in misspelt["error"]["message"]
 
 
 def test_only_the_right_people_get_buttons(foundry, bridge):
@@ -102,11 +106,16 @@ def test_names_stay_text(foundry, bridge):
     name = '<img src=x onerror="throw 1"> [[/r 1d6]] @Macro[x] &Ref[y] http://a.example'
     foundry.add_character(name, (3, 3))
     gm = foundry.join("gm", bridge.link)
+    gm.run("show")
+    (bridge.folder / "rules").mkdir(exist_ok=True)
+    (bridge.folder / "rules" / "[[1d6]].rules").write_text("status Odd: +1 to wound\n")
+    expect(gm.notifications).to_contain_text("reloaded")
     assert gm.run('new "{}" Might=2 Pace=1'.format(name.replace('"', '""')))["ok"]
     gm.point([name])
     card = gm.play("roll 1d6[<b>@x</b>] + Might + 2[<i>@y</i>] dice=3")
     expect(card.locator(".rb-total")).to_have_text("7")
-    assert name in gm.play("apply Burning").inner_text()
+    assert name in gm.play("apply Odd").inner_text()
+    expect(gm.play("roll wound").locator(".rb-part").last).to_have_attribute("title", "[[1d6]].rules:1")
     assert name in foundry_text(gm.page, foundry.messages[0]["content"])
     gm.js("game.modules.get('rulebridge').api.fillHotbar()")
     assert gm.js("game.macros.find((each) => each.name.startsWith('wager')).execute()") is None
@@ -155,11 +164,17 @@ def test_one_click_fills_the_hotbar(foundry, bridge, scripts):
     hotbar = "Object.values(game.user.hotbar).map((id) => game.macros.get(id).name)"
     names = ann.js(hotbar)
     assert names[0] == "own"
-    assert {"hit (Kit)", "wound (Kit)"} <= set(names)
+    assert (len(names), names[1:3]) == (11, ["Kit: all macros", "hit (Kit)"])
     ann.point(["Kit"])
     ann.type("/rb hotbar")
-    expect(ann.notifications).to_contain_text("added to the hotbar: 0.")
+    expect(ann.notifications).to_contain_text("on the hotbar already")
     assert ann.js(hotbar) == names
+
+    ann.panel.get_by_role("button", name="Close").click()
+    ann.js("game.macros.get(game.user.hotbar[2]).execute()")
+    ann.panel.get_by_role("searchbox").fill("UNDO")
+    ann.panel.get_by_role("button", name="on the hotbar").click()
+    eventually(lambda: ann.js(hotbar)[11:], ["ask for an undo (Kit)"])
 
     ann.point(["Lux"], ["Wolf"])
     ann.js("game.macros.find((each) => each.name === 'pace (Kit)').execute()")

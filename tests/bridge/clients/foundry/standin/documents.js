@@ -1,6 +1,6 @@
 /** Documents. A change is checked here, goes to the server, and takes effect in every browser when it comes back. */
 
-import { Collection, difference, Hooks, merge, only, refuse, strict } from "./basics.js";
+import { Collection, difference, Hooks, merge, only, refuse, strict, VERSION } from "./basics.js";
 import { Roll } from "./dice.js";
 
 export const world = Object.fromEntries(
@@ -110,10 +110,6 @@ class Actor extends Document {
   }
   address() {
     return { id: this.id, tokenId: this.token?.id };
-  }
-  getActiveTokens(linked, documents) {
-    if (!linked || !documents) refuse("only linked token documents are modelled");
-    return canvas.scene?.tokens.filter((token) => token.actorLink && token.actorId === this.id) ?? [];
   }
   toggleStatusEffect(id, { active }) {
     if (!Object.values(CONFIG.statusEffects).some((each) => each.id === id)) refuse(`invalid status ${id}`);
@@ -234,9 +230,12 @@ export class Combat extends Document {
 export class ChatMessage extends Document {
   static defaults = { author: "", speaker: {}, content: "", rolls: [], whisper: [], blind: false, sound: null };
 
-  static create({ rolls = [], ...data }, options) {
+  static create({ rolls = [], ...data }, options = {}) {
     only("speaker", data.speaker ?? {}, "scene token actor alias");
     if (data.author !== game.user.id && !game.user.isGM) refuse("a player writes only as themselves");
+    only("the options", options, VERSION >= 14 ? "messageMode" : "rollMode");
+    // Inline rolls are looked for in the raw text, attributes and all.
+    if (/\[\[.*\]\]/.test(data.content)) refuse("an inline roll came alive");
     if (!rolls.every((roll) => roll instanceof Roll)) refuse("rolls must be Rolls");
     if (!(data.whisper ?? []).every((id) => world.User.has(id))) refuse("whisper takes user ids");
     return super.create({ ...data, rolls: rolls.map((roll) => JSON.stringify(roll)) }, options);
