@@ -8,6 +8,8 @@ from rulebridge.dsl.errors import Refused, Undecided
 from rulebridge.dsl.runtime import hooks, resources, routines, values
 from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Savepoint
 from rulebridge.dsl.runtime.things import Number, Words, declared, wrong_kind
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Name
 
@@ -61,6 +63,31 @@ def pay(frame: Frame, currency: Any, amount: Number, name: Name) -> None:
         routines.invoke(frame.copy(), currency, {"amount": amount}, span=name.span)
     else:
         resources.spend(frame, currency, amount, name.span)
+
+
+def plainly_short(who: Entity, option: m.Hook) -> bool:
+    """Most options are out of reach for want of a resource that starts at 0, which is quicker to see than to try."""
+    for cost in option.line.costs:
+        resource = cost.currency.meaning
+        if (
+            isinstance(resource, m.Value)
+            and isinstance(cost.amount, f.Number)
+            and not hooks.lives(who, "cost", option.key)
+        ):
+            variant = values.variant_of(who, resource)
+            if variant is None:
+                return True
+            have = who.fields.get(
+                resource.field, None if variant.line.max_entered else getattr(variant.line.starts, "value", None)
+            )
+            if (
+                type(have) is int
+                and have < cost.amount.value
+                and resource.sort == "resource"
+                and not variant.line.lowest
+            ):
+                return True
+    return False
 
 
 def can_begin(frame: Frame, attempt: Callable[[], Any]) -> bool:

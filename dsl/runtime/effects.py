@@ -34,7 +34,7 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
             frame.roll.formula = _winner(replacing, target, [])[0].line.amount
         if applies := hooks.admit(live, frame, NO_WORDS, skipped):
             (adds if line.kind == "add" else own.setdefault(line.kind, [])).append((hook, applies))
-            may_stack = may_stack or line.best_of or hook.reach
+            may_stack = may_stack or bool(line.best_of or hook.reach)
     if adds:
         own["add"] = adds
     # What an action says outranks what always holds.

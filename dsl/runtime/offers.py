@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import costs, events, hooks
-from rulebridge.dsl.runtime.questions import PASS, Question, ask
+from rulebridge.dsl.runtime.questions import PASS, Question, ask, would_pass
 from rulebridge.dsl.runtime.run import Frame, Line, Probed, Run
 from rulebridge.dsl.runtime.things import Words, label
 from rulebridge.dsl.runtime.world import Entity, Live
@@ -81,10 +81,12 @@ def _available(occasions: list[Occasion], passed: set[Entity]) -> dict[Entity, l
         for live in sorted(
             hooks.lives(frame.me, occasion.phase, occasion.target), key=lambda each: -each.hook.pack.rank
         ):
-            frame.run.step(None)
             hook, who = live.hook, live.holding.entity
+            if who in passed or would_pass(frame.run, who, hook.key) or costs.plainly_short(who, hook):
+                continue
+            frame.run.step(None)
             spent = (who, hook.key) in named or any((who, key) in occasion.taken for key in hook.rivals)
-            if spent or who in passed or (hook, who) in frame.run.running:
+            if spent or (hook, who) in frame.run.running:
                 continue
             inner = hooks.admit(live, frame, occasion.words)
             if inner and not hooks.banned(inner, "forbid", hook.key) and _affordable(live, inner):

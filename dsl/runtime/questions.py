@@ -62,6 +62,17 @@ def ask(run: Run, question: Question) -> list[str] | None:
     return answer
 
 
+def would_pass(run: Run, who: Entity, option: str) -> bool:
+    """With ask=no and no wish about this option, there is no need to work out whether it is on offer."""
+    orders = run.orders
+    return (
+        orders.take_defaults
+        and option not in orders.answers
+        and f"always:{option}" not in who.fields
+        and orders.speaks_for(who)
+    )
+
+
 def _ready_answer(question: Question, sent: dict[str, list[str]]) -> list[str] | None:
     """An answer that came with the command, or else a standing one."""
     standing = question.who.fields

@@ -83,7 +83,11 @@ class Entity:
 
     @property
     def in_play(self) -> bool:
-        return "name" in self.fields and not any("out of play" in feature.flags for feature in self.active)
+        if "in play" not in self.cache:
+            self.cache["in play"] = "name" in self.fields and all(
+                "out of play" not in each.flags for each in self.active
+            )
+        return bool(self.cache["in play"])
 
     def hooks(self, phase: str, target: Any, far: bool) -> list[Live]:
         key = phase, target, far
