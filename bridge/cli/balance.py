@@ -6,6 +6,7 @@ import click
 from rulebridge.bridge.cli import _options, _tables
 from rulebridge.bridge.cli._progress import progress_bar
 from rulebridge.bridge.packs import finding
+from rulebridge.bridge.table.folder import unwritable
 from rulebridge.bridge.table.weighing.balance import Scales
 from rulebridge.bridge.table.weighing.bench import Bench, read_bench
 from rulebridge.bridge.table.weighing.page import report_html
@@ -21,7 +22,7 @@ from rulebridge.dsl.syntax.names import key_of
 
 @click.command()
 @click.argument("name", metavar="FEATURE")
-@click.argument("choices", nargs=-1, metavar="[CHOICE=...]")
+@click.argument("choices", nargs=-1, metavar="[CHOICE ...]")
 @click.option("--vary", multiple=True, metavar="NAME=1,2,3", help="Try each of these numbers. Repeatable.")
 @click.option("--ask", multiple=True, metavar="ACTION", help="Weigh this, in place of the game's actions. Repeatable.")
 @click.option("--with", "setup", multiple=True, metavar="COMMAND", help="Play this first, for both builds. Repeatable.")
@@ -118,6 +119,4 @@ def _write(page: Path, html: str) -> None:
     try:
         page.write_text(html, encoding="utf-8")
     except OSError as error:
-        raise RuleError(
-            "unwritable", f"{page} cannot be written: {error.strerror}.", hint="Check its folder."
-        ) from None
+        raise unwritable(page, error) from None

@@ -46,12 +46,14 @@ class _LookedCloser(Exception):
 
 
 def _exactly(stage: Stage, request: Request, effort: Effort, tape: Sequence[Entry]) -> Tally:
-    end, runs = time.monotonic() + effort.seconds / 2, effort.runs
+    start, runs = time.monotonic(), effort.runs
     while True:
         gate, tally = _Chooser(stage, runs), Tally(stage.rules)
 
         def play(gate: _Chooser = gate) -> Any:
-            if time.monotonic() > end:
+            spent = (time.monotonic() - start) / (effort.seconds / 2)
+            # Time that cannot be enough is better spent on samples.
+            if spent > 1 or spent > max(0.25, 4 * gate.paths.done):
                 raise TooMuch
             effort.progress("Counting", gate.paths.done)
             gate.begin()

@@ -31,6 +31,8 @@ def varied(question: Report) -> list[str]:
 
 def verdict(report: Report) -> str:
     mine = next(each for each in report["ranking"] if each["this"])
+    if not report["questions"]:
+        return f"{report['feature']} changes no roll or action that was weighed, so it scores 0%."
     equals = sum(each["rank"] == mine["rank"] for each in report["ranking"]) - 1
     shared = f", level with {equals} more" if equals else ""
     rank = f"{mine['rank']} of {len(report['ranking'])}{shared}"
