@@ -10,10 +10,11 @@ from typing import Any
 import click
 
 from rulebridge.bridge.cli import _options
+from rulebridge.bridge.packs.finding import suggested
 from rulebridge.bridge.server import protocol
 from rulebridge.bridge.server.tokens import Tokens
 from rulebridge.bridge.table.folder import Folder
-from rulebridge.bridge.table.hosting import HostedTable, existing_folder, play_demo, suggested
+from rulebridge.bridge.table.hosting import HostedTable, existing_folder, play_demo
 from rulebridge.bridge.table.journal import read_state
 from rulebridge.bridge.table.scratch import State, state_of
 from rulebridge.bridge.table.table import Table
@@ -32,7 +33,7 @@ def read_table(path: Path, system: str | None, rule_files: Sequence[Path]) -> tu
 
 
 def read_demo(system: str | None, rule_files: Sequence[Path]) -> tuple[Rules, State]:
-    table = Table(_options.load_rules(rule_files, system, suggested(system)))
+    table = Table(_options.load_rules(rule_files, system, suggested(system, rule_files)))
     with closing(table.journal):
         play_demo(table)
         return table.rules, state_of(table)

@@ -13,7 +13,7 @@ from rulebridge.dsl.runtime import effects, values
 from rulebridge.dsl.runtime.dice import Step
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame, Probed
-from rulebridge.dsl.runtime.things import Number, truth
+from rulebridge.dsl.runtime.things import Number, TypedDice, truth
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr
 
@@ -63,6 +63,8 @@ class Writer:
                 return self.write(then if truth(condition.evaluate(frame), condition.span) else otherwise, frame)
             case f.Call():
                 return self._call(node, frame)
+            case f.Name() | f.Belonging() if isinstance(typed := node.evaluate(frame), TypedDice):
+                return self.write(typed.formula, frame)
         raise Unsupported(node.span.text)
 
     def _arithmetic(self, left: Text, sign: str, right: Text, rounding: str) -> Text:

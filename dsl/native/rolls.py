@@ -108,7 +108,7 @@ def _written(roll: Roll, dialect: str, notes: list[str]) -> Text:
             carried.append(step)
         except Unsupported as what:
             notes.append(f"{step.label}: {_cannot(dialect, what)}")
-    dice, fixed = [each for each in pieces if each.value is None], [each for each in pieces if each.value is not None]
+    dice, fixed = [each for each in pieces if each.value is None], [each for each in pieces if each.value]
     if roll.advantage and dice:
         dice = [n.extreme([n.added(dice)] * (abs(roll.advantage) + 1), roll.advantage > 0, dialect)]
     total = n.added([*dice, *fixed])

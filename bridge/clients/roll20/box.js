@@ -41,7 +41,7 @@ export function post(text) {
 /**
  * A command that the GM types never reaches Roll20, since it may hold an NPC's numbers.
  * @param {(text: string, whispered: boolean) => void} take
- * @param {() => void} testing A self-test is let through, to try the whole way round.
+ * @param {(tag: string) => void} testing A self-test is tagged and let through, to try the whole way round.
  */
 export function interceptTyping(take, testing) {
   /** @param {Event} event */
@@ -53,9 +53,14 @@ export function interceptTyping(take, testing) {
     for (const line of box.value.split("\n")) {
       // Out of habit from other tools, /rb and !rb work here too.
       const text = afterMarker(line.replace(TO_GM, "").replace(/^\s*[/!]/, ""));
-      if (text !== null && isSelfTest(text)) testing();
-      if (text === null || isSelfTest(text) || EXPANDED.test(text)) {
-        rest.push(text === null ? line : line.replace(/^\s*[/!](?=rb)/i, ""));
+      if (text === null) {
+        rest.push(line);
+      } else if (isSelfTest(text)) {
+        const tag = String(Date.now()).slice(-5);
+        testing(tag);
+        rest.push(`rb ${text.replace(/test/i, `test ${tag}`)}`);
+      } else if (EXPANDED.test(text)) {
+        rest.push(line.replace(/^\s*[/!](?=rb)/i, ""));
       } else {
         take(text, TO_GM.test(line));
         taken = true;

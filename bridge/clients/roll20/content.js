@@ -87,13 +87,13 @@ function askPage(request) {
 /** @param {Element} chat */
 function start(chat) {
   const log = new Log(chat, send);
-  interceptTyping(sendOwn, () => {
+  interceptTyping(sendOwn, (tag) => {
     const fault = "Self-test: the line did not come back through Roll20's chat. Reload the page, and try again.";
     const timer = setTimeout(
       () => warn(`${fault} If Roll20 has changed its page, use export macros --native.`),
       ECHO_MS,
     );
-    void log.awaitSelfTest().then(() => clearTimeout(timer));
+    void log.awaitSelfTest(tag).then(() => clearTimeout(timer));
   });
   document.addEventListener("rulebridge-moved", (event) => {
     // Anyone can change the tracker. It was the GM if they have just clicked in this page.

@@ -17,7 +17,7 @@ export function afterMarker(text) {
 
 /** @param {string} text */
 export function isSelfTest(text) {
-  return /^self-?test\s*(\||$)/i.test(text);
+  return /^self-?test[\s\d]*(\||$)/i.test(text);
 }
 
 /**

@@ -16,7 +16,7 @@ export class Log {
   #seen = new Set();
   /** When this page began to load, by Roll20's clock. All that is older is history. */
   #start = clockGap().then((gap) => performance.timeOrigin + gap);
-  /** @type {((time: number) => void) | null} */
+  /** @type {((heard: Heard) => void) | null} */
   #awaited = null;
   #hear;
 
@@ -34,11 +34,13 @@ export class Log {
 
   /**
    * The GM is sending a self-test now, so its id tells Roll20's time.
+   * @param {string} tag Tells it from an earlier one in the history.
    * @returns {Promise<void>} Settles if it comes back.
    */
-  awaitSelfTest() {
+  awaitSelfTest(tag) {
     return new Promise((resolve) => {
-      this.#awaited = (time) => {
+      this.#awaited = ({ text, time }) => {
+        if (!text.includes(tag)) return;
         this.#awaited = null;
         this.#start = this.#start.then((start) => Math.min(start, time));
         resolve();
@@ -54,7 +56,7 @@ export class Log {
       this.#seen.add(id);
       const heard = read(node, id);
       if (!heard) continue;
-      if (heard.gm && isSelfTest(heard.text)) this.#awaited?.(heard.time);
+      if (heard.gm && isSelfTest(heard.text)) this.#awaited?.(heard);
       void this.#start.then((start) => heard.time >= start && this.#hear(heard));
     }
   }

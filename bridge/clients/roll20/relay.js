@@ -18,6 +18,11 @@ import { selfTestCard } from "./selftest.js";
 const ANY_PLAYER = "*";
 const PATIENCE_MS = 4000;
 const UNPROVEN = "Roll20 does not say who sent a whisper, so it has a player's rights. As GM, type it in the chat box.";
+const NAME = "roll20";
+const PAIRED_TWICE = {
+  message: "Another browser's extension is connected to this table, so commands may run twice.",
+  hint: "Choose Forget in the popup of one of them.",
+};
 export const PLAYERS_TOKEN = {
   code: "players_token",
   message: "This is a player's link.",
@@ -43,7 +48,7 @@ export class Relay {
    */
   constructor(link, tabs) {
     this.#tabs = tabs;
-    this.client = new BridgeClient({ link, name: "roll20", patience: PATIENCE_MS });
+    this.client = new BridgeClient({ link, name: NAME, patience: PATIENCE_MS });
     this.client.on("welcome", ({ role }) => {
       if (role !== "gm") return this.client.stop();
       this.#connections++;
@@ -77,6 +82,9 @@ export class Relay {
     if (!table) return;
     this.#tabs.note({ lines: ["Connected to the bridge. Type rb help, or rb selftest."] });
     for (const each of table.questions) this.#tabs.note(questionNote(each));
+    /** @type {{connections: {client: string | null}[]} | null} */
+    const roster = await this.client.query("connections").catch(() => null);
+    if (roster?.connections.filter((each) => each.client === NAME)[1]) this.#tabs.note(faultNote(PAIRED_TWICE));
   }
 
   /** @param {Line} line */

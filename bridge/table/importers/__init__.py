@@ -1,6 +1,7 @@
 """Reads a character from another program's file, and gives the table commands that make them."""
 
 import json
+import re
 from typing import Any
 
 from rulebridge.bridge.table.importers import command_file, roll20_sheet, worldbuilding
@@ -18,6 +19,8 @@ def read_character(source: Source, rules: Rules, state: State, name: str | None 
     """Every command has been tried on a copy of `state`."""
     if source.text.startswith("PK\x03\x04"):
         raise RuleError("unknown_format", f"{source.name} is a zip file.", hint="Unpack it, and import each character.")
+    # A file that was pasted into a chat comes back in a code fence.
+    source = Source(source.name, re.sub(r"^```\w*$", "", source.text, flags=re.MULTILINE))
     if not source.text.lstrip().startswith(("{", "[")):
         return command_file.read(source, rules, state, name, _KINDS)
     data = _parsed(source)

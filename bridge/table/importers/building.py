@@ -107,12 +107,15 @@ class _Builder:
         value = self._value(maximum.name)
         if value is None or value.cap is None:
             return
-        now = values.peek(self.rehearsal.frame(self.name), value.cap)
-        if now is None and any(each.sort == "stat" for each in value.cap.variants):
+        frame = self.rehearsal.frame(self.name)
+        now, cap = values.peek(frame, value.cap), values.variant_of(frame.me, value.cap)
+        if now is None and cap and cap.sort == "stat":
             self._run(f"set {written(value.cap.key)}={label(maximum.value)}", maximum.origin)
-        elif now is not None and maximum.raised_by and maximum.value > now:
+        elif now is None:
+            self.lost.append(f"{maximum.origin}: the rules work max {value.name} out from other values")
+        elif maximum.raised_by and maximum.value > now:
             self._take(Taken(maximum.raised_by, maximum.origin, ranks=int(maximum.value - now)))
-        elif now is not None and now != maximum.value:
+        elif now != maximum.value:
             self.lost.append(f"{maximum.origin}: the rules make max {value.name} {label(now)}")
 
     def take_all(self, features: list[Taken]) -> None:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from rulebridge.bridge.table import sheets
-from rulebridge.bridge.table.context import joined
 from rulebridge.bridge.table.importers.building import Rehearsal
 from rulebridge.bridge.table.importers.drafts import Import
 from rulebridge.bridge.table.scratch import State
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError, listed
-from rulebridge.dsl.syntax.command import Command, Word, parse_command
+from rulebridge.dsl.syntax.command import Command, Word, joined, parse_command
 from rulebridge.dsl.syntax.names import key_of, quoted
 from rulebridge.dsl.syntax.source import Source, Span
 

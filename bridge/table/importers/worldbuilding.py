@@ -86,7 +86,7 @@ def _attribute(path: str, attribute: dict[str, Any], rules: Rules, draft: Draft)
         kinds = {word for each in rules.features[key_of(text)] for word in each.kind.words}
         draft.features.append(Taken(text, origin, frozenset(words & kinds)))
     elif text and raw is not False:
-        draft.not_understood.append(origin)
+        draft.not_understood.append(origin + (f" of {text_in(attribute['max'])}" if attribute.get("max") else ""))
 
 
 def _fit(draft: Draft, rules: Rules, sort: str) -> int:

@@ -177,6 +177,12 @@ def test_what_cannot_be_carried_is_listed(effects, formula, why):
     assert any(each.startswith(why) for each in native.left_out), native.left_out
 
 
+def test_dice_that_were_typed_at_the_table_are_carried():
+    game = Game("feat Blade:\n    choose edge\n    replace melee damage with edge + STR")
+    game.do("take Blade edge=2d6+1 as Ann")
+    assert native_roll(game.world.find("ann"), game.rules.rolls["melee_damage"][0], "roll20").formula == "2d6+1+2[STR]"
+
+
 def test_a_status_is_not_baked_in_and_the_table_is_untouched():
     game = Game()
     game.do("apply Dazed as Ann")

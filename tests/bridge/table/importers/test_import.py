@@ -148,6 +148,13 @@ def test_an_actor_with_an_npcs_values_is_an_npc():
     assert (sheet["sort"], sheet["values"]) == ("npc", {"hp": 12, "max_hp": 20, "guard": 14, "pace": 9})
 
 
+def test_a_maximum_that_the_rules_work_out_is_never_frozen():
+    data = actor({"AGI": number(1)}, health={"value": 2, "max": 4}, power={"value": 2, "max": 7})
+    found, sheet = imported(f"```json\n{json.dumps(data)}\n```\n", skirmish.rules())
+    assert "max_hp" not in sheet["values"]
+    assert found.not_understood == ["health.max = 4: the rules work max HP out from other values", "power = 2 of 7"]
+
+
 def test_a_file_of_commands_can_be_renamed():
     game = skirmish.Game()
     text = "# rulebridge character 1\n\nnew Ann STR=1 AGI=2\r\n> take Closed as ann\nassign Ann player=Annie\n"
