@@ -16,6 +16,12 @@ from rulebridge.dsl.syntax.names import spoken
 Found = list[tuple[Any, m.Guard]]
 _ALWAYS = m.Guard()
 _ALL = ("all", "any")
+# What newcomers write in a moment, and the language's word for it.
+_CROWDS = {"enemy": "enemies", "enemies": "enemies", "ally": "allies", "allies": "allies"}
+_RESULTS = {
+    **dict.fromkeys(("success", "succeeds", "succeeded"), "succeeded"),
+    **dict.fromkeys(("failure", "fails", "failed"), "failed"),
+}
 
 
 def join_words(keys: Sequence[str], known: Callable[[str], bool]) -> list[str] | None:
@@ -175,6 +181,9 @@ class Selectors:
                 return [(routine, self._about(routine, words[:at], pick))]
         if words[-1].key in self.rules.roll_words:
             return self.rolls(pick)
+        if keys[-1] in _RESULTS and rolls_named(self.rules, keys[:-1]):
+            hint = f"Write on {phrase(words[:-1]).text} when {_RESULTS[keys[-1]]}:"
+            raise RuleError("unknown_name", "How a roll came out is a condition, not an event.", words[-1].span, hint)
         known = [*self.rules.routines.names(self.scope.pack), *self.rules.roll_words]
         events = listed(each.name for each in self.rules.routines.all() if each.sort == "event")
         raise self.scope.unknown(words[-1], known, "event, action or roll", f"The events are {events}.")
@@ -194,6 +203,10 @@ class Selectors:
         joined = join_words([word.key for word in words], known.__contains__)
         if joined is None:
             word = next((word for word in words if word.key not in known), words[0])
+            if word.key in _CROWDS:
+                rest = [each.text for each in pick.words if each is not word]
+                hint = f"Write for {_CROWDS[word.key]}: on {' '.join(rest)}:"
+                raise RuleError("unknown_name", "To hear of what happens to others, use a for block.", word.span, hint)
             raise self.scope.unknown(word, map(spoken, known), f"kind of {routine.name}")
         rolled = [key for key in joined if key in rules.roll_words]
         if routine.sort == "event" and routine.pack is not m.BUILT_IN and rolled and not rolls_named(rules, rolled):
@@ -230,6 +243,9 @@ class Selectors:
         kinds = self.rules.kind_words.get(name.key)
         if kinds and not self.scope.find(self.rules.features, name):
             return [(each, _ALWAYS) for each in self.rules.features.all() if each.kind in kinds.kinds]
+        if name.key in self.rules.routines and not self.scope.find(self.rules.features, name):
+            hint = "To stop what it does, write cancel under a before line for the event that it sets off."
+            raise RuleError("wrong_kind", f"{name.text} is something that happens, not a status.", name.span, hint)
         return [(self.scope.one(self.rules.features, name, "rule or status"), _ALWAYS)]
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.source import Source
+from tests.support.skirmish import mistakes, rules
 
 
 def errors(text):
@@ -97,3 +98,22 @@ def test_no_fix_is_offered_that_would_not_be_read():
 def test_a_bonus_with_a_duration_is_sent_to_a_status():
     (error,) = errors("advantage on stealth for 2 rounds")
     assert "a status that has the line lasts 2 rounds" in error.hint
+
+
+@pytest.mark.parametrize(
+    ("slip", "mended"),
+    [
+        ("on enemy damaged:", "for enemies: on damaged:"),
+        ("on ally turn start:", "for allies: on turn start:"),
+        ("on attack failed:", "on attack when failed:"),
+        ("on stealth success:", "on stealth when succeeded:"),
+    ],
+)
+def test_a_newcomers_moment_gets_one_that_loads(slip, mended):
+    assert [each.hint for each in mistakes(f"feat A: {slip} stop")] == [f"Write {mended}"]
+    assert rules(f"feat A: {mended} stop").features["a"][0].hooks
+
+
+def test_immunity_to_an_action_points_to_cancel():
+    (error,) = mistakes("feat A: immune to damage")
+    assert "write cancel" in error.hint
