@@ -56,13 +56,5 @@ def load_rules(rule_files: Sequence[Path], system: str | None, packs: Sequence[s
     return load(*sources_of(rule_files, system, packs))
 
 
-def sources_to_check(files: Sequence[Path], rule_files: Sequence[Path], system: str | None) -> list[Source]:
-    """The files with their tests, and all that they need."""
-    beside = [each for path in rule_files for each in finding.read_path(path)]
-    return finding.complete(
-        finding.distinct([*beside, *(each for path in files for each in finding.with_own_folder(path))]), system
-    )
-
-
 def is_among(source: Source, files: Sequence[Path]) -> bool:
     return any(Path(source.name).resolve().is_relative_to(path.resolve()) for path in files)

@@ -35,8 +35,9 @@ class Folder:
         self.is_new = not self.settings_file.exists()
         if self.is_new:
             self._create(system, packs)
-        elif system and key_of(system) != key_of(self.settings["system"]):
-            message = f"The table in {path} plays {self.settings['system']}, not {system}."
+        # Read at once, since it may say that the folder is from a newer release and must not be touched.
+        elif (plays := self.settings["system"]) and system and key_of(system) != key_of(plays):
+            message = f"The table in {path} plays {plays}, not {system}."
             raise RuleError("wrong_game", message, hint="Leave out --system, or choose another folder.")
 
     @property

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulebridge.bridge.packs.finding import suggested
+from rulebridge.bridge.table import last_good
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.folder import Folder
 from rulebridge.bridge.table.journal import Journal
 from rulebridge.bridge.table.scripts import play_scene
 from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.loading import load
 
@@ -16,24 +18,46 @@ DEMO = "demo"
 
 
 class HostedTable(Table):
-    def __init__(self, path: Path, system: str | None = None, extra: Sequence[Path] = (), demo: bool = False) -> None:
+    def __init__(
+        self,
+        path: Path,
+        system: str | None = None,
+        extra: Sequence[Path] = (),
+        demo: bool = False,
+        fall_back: bool = False,
+    ) -> None:
+        """With `fall_back`, broken rule files do not stop it from opening, if they once loaded."""
         self.folder = Folder(path, system, extra, suggested(system, extra) if demo else ())
         self._stamp = self._last_seen = self.folder.stamp()
         # Why the files on disk are not the rules in force, while they are not.
         self.rules_error: RuleError | None = None
         # How often the files were read again, whoever asked for it.
         self.reloads = 0
-        # Before the journal is touched, since the settings may say that the folder is from a newer release.
-        sources = self.folder.sources()
         journal = Journal(self.folder.journal_file)
         try:
-            super().__init__(load(*sources), journal)
+            super().__init__(self._first_rules(fall_back), journal)
             if demo and not journal.seq:
                 with journal.together():
                     play_demo(self)
         except BaseException:
             journal.close()
             raise
+
+    def _first_rules(self, fall_back: bool) -> Rules:
+        try:
+            return self._load()
+        except RuleError as error:
+            rules = last_good.recall(self.folder) if fall_back else None
+            if rules is None:
+                raise
+            self.rules_error = error
+            return rules
+
+    def _load(self) -> Rules:
+        sources = self.folder.sources()
+        rules = load(*sources)
+        last_good.keep(self.folder, sources)
+        return rules
 
     def reload(self) -> bool:
         """True if a file has changed. Broken files leave the last good rules in force, and set `rules_error`."""
@@ -43,7 +67,7 @@ class HostedTable(Table):
         self._stamp = stamp
         self.reloads += 1
         try:
-            self.world.use(load(*self.folder.sources()))
+            self.world.use(self._load())
             self.rules_error = None
         except RuleError as error:
             self.rules_error = error

@@ -98,3 +98,17 @@ def test_settings_that_do_not_fit_are_refused_and_kept(tmp_path, text, system, c
         HostedTable(tmp_path, system, [skirmish.FILE])
     assert caught.value.code == code
     assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"table.json": text}
+
+
+def test_a_restart_in_the_middle_of_an_edit_keeps_the_last_good_rules(tmp_path, serve):
+    house = tmp_path / "ours" / "house.rules"
+    house.parent.mkdir()
+    house.write_text("specialization Quiet: +2 to stealth")
+    bridge = serve(folder=house.parent)
+    bridge.play("new Birch AGI=6 DIS=5", "take Quiet")
+    bridge.kill()
+    house.write_text("specialization Quiet: +3 to stelth")
+    bridge.start()
+    with bridge.connect() as gm:
+        assert "did you mean stealth" in gm.wait_for("rules")["text"]
+        assert gm.command("roll stealth dice=7,4")["rolls"][0]["total"] == 24
