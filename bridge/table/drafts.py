@@ -1,5 +1,6 @@
 """Rule text that is not in force yet: what it would be loaded with, and the file that it would be."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -81,7 +82,12 @@ def title_of(text: str) -> str:
 
 
 def file_for(text: str) -> str:
-    return f"{APPROVED}/{file_stem(title_of(text))}.rules"
+    stem = file_stem(title_of(text))
+    try:
+        os.fsencode(stem)
+    except UnicodeEncodeError:
+        stem = stem.encode("punycode").decode()
+    return f"{APPROVED}/{stem}.rules"
 
 
 def hosted(table: Table) -> HostedTable:

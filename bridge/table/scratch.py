@@ -42,7 +42,7 @@ def reason(error: RuleError, player: str | None) -> str:
 
 
 class Outcome(NamedTuple):
-    refusal: str | None
+    refusal: RuleError | None
     warnings: list[str]
 
 
@@ -55,7 +55,7 @@ def try_out(table: Table, text: str, player: str | None) -> Outcome:
         with suppress(Question):
             context.verb.run(context)
     except RuleError as error:
-        return Outcome(reason(error, player), [])
+        return Outcome(error, [])
     finally:
         table.world.roll_back(mark)
     said = (each.text if player is None else each.public for each in context.run.warnings)

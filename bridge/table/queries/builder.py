@@ -13,7 +13,7 @@ from rulebridge.bridge.table.arguments import Arguments, read
 from rulebridge.bridge.table.descriptions import Json, typed
 from rulebridge.bridge.table.queries.macros import someone
 from rulebridge.bridge.table.requests import require_control
-from rulebridge.bridge.table.scratch import Outcome, frame_of, scratch_table, state_of, try_out
+from rulebridge.bridge.table.scratch import Outcome, frame_of, reason, scratch_table, state_of, try_out
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import unknown
@@ -45,6 +45,8 @@ class _Picker:
     player: str | None
     # The gist of each warning that the build has already.
     standing: set[str]
+    # While choices are being changed, it is no fault that they are still the old ones.
+    changing: bool = False
 
     def options(self, key: str, earlier: Chosen) -> list[Any] | None:
         """None where the choice is typed."""
@@ -62,9 +64,10 @@ class _Picker:
                 Outcome(None, []) if way is None else try_out(self.table, self._command(way), self.player)
             )
             warnings = [each for each in warnings if _gist(each) not in self.standing and not self._is_own(each)]
-            if refusal is None and not warnings:
+            unchanged = self.changing and refusal is not None and refusal.code == "duplicate"
+            if unchanged or (refusal is None and not warnings):
                 return {"why": None, "warnings": []}
-            reasons += [refusal] if refusal else []
+            reasons += [reason(refusal, self.player)] if refusal else []
             least = least or warnings
         return {"why": None if least else max(reasons, key=reasons.count), "warnings": least or []}
 
@@ -148,7 +151,7 @@ def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Callab
         raise unknown(given.feature, known, "feature", None)
 
     def work(copy: Table, entity: Entity) -> Json:
-        picker = _Picker(copy, entity, known[given.feature], player, _standing(copy, entity))
+        picker = _Picker(copy, entity, known[given.feature], player, _standing(copy, entity), changing=True)
         found, chosen = list[Json](), Chosen()
         for key, line in picker.feature.givens.items():
             wanted, options = given.chosen.get(key), picker.options(key, chosen)

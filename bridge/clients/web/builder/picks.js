@@ -171,18 +171,22 @@ async function choose(who, feature, earlier) {
     if (found?.complete)
       await finish(`take ${feature.ref} as ${quoted(who)}${settings(made)}${found.why && isGm() ? " waive=all" : ""}`);
   };
+  const changing = Object.keys(earlier).length > 0;
   openDialog(`${who}: ${feature.name}`, () =>
     h(
       "form.stack",
       { onsubmit },
       h("div", featureText(feature)),
-      found?.choices.map((each) => choiceControl(each, chosen, load)),
+      // Under another name it would be a second one.
+      found?.choices.map((each) =>
+        changing && each.key === feature.one_for_each ? h("b", shown(each.chosen)) : choiceControl(each, chosen, load),
+      ),
       found?.why && h("p.refusal", found.why),
       warningList(found?.warnings ?? []),
       h(
         "button.primary",
         { type: "submit", disabled: !found?.complete || (Boolean(found.why) && !isGm()) },
-        found?.why && isGm() ? "Allow anyway" : "Take",
+        found?.why && isGm() ? "Allow anyway" : changing ? "Change" : "Take",
       ),
     ),
   );

@@ -23,6 +23,7 @@ export function blankForm() {
 
 /** @type {Set<number>} */
 const weighed = new Set();
+let weighedAt = 0;
 
 // The buttons do not wait for this, and do without it if the question closes first or the sums are too hard.
 const loadChances = inTurn(async () => {
@@ -39,7 +40,8 @@ onRefresh(async () => {
   for (const id of forms.keys()) if (!open.includes(id)) forms.delete(id);
   for (const id of open) forms.set(id, forms.get(id) ?? blankForm());
   // A difficulty, or what someone can pay, may have changed.
-  weighed.clear();
+  if (weighedAt !== state.table.seq) weighed.clear();
+  weighedAt = state.table.seq;
   void loadChances();
 });
 

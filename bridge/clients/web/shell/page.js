@@ -24,6 +24,9 @@ export function tabs() {
 
 export function page() {
   if (!state.game) return doorstep();
+  // Players mostly have their VTT in front, and see only this page's title.
+  const waiting = state.table.questions.length;
+  document.title = `${waiting ? `(${waiting}) ` : ""}${titled(state.game.title)} · rulebridge`;
   const tab = tabs().find((each) => each.key === state.tab);
   return h(
     "div.page",
