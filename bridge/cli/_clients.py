@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rulebridge.bridge import clients
+from rulebridge.bridge.table.folder import unwritable
 from rulebridge.dsl.errors import RuleError
 
 CLIENTS = Path(clients.__file__).parent
@@ -29,21 +30,17 @@ def write_client(
 ) -> None:
     """Writes into a new or empty folder, or over an earlier export, which `is_ours` knows by its manifest."""
     try:
-        if folder.exists() and _is_used(folder) and not is_ours(read_manifest(folder / manifest)):
+        if folder.exists() and _is_used(folder) and not is_ours(_read_manifest(folder / manifest)):
             raise RuleError("folder_in_use", f"{folder} already holds other files.", hint="Name a new or empty folder.")
         # The manifest goes first, so that an export which is cut short can be run again.
         for name in sorted(files, key=lambda each: each != manifest):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(files[name])
     except OSError as error:
-        raise cannot_write(folder, error) from None
+        raise unwritable(folder, error) from None
 
 
-def cannot_write(path: Path, error: OSError) -> RuleError:
-    return RuleError("cannot_write", f"{path} cannot be written: {error.strerror}.", hint="Name another place.")
-
-
-def read_manifest(path: Path) -> dict[str, Any]:
+def _read_manifest(path: Path) -> dict[str, Any]:
     """Empty if there is none, or it is no JSON object."""
     try:
         data = json.loads(path.read_bytes())

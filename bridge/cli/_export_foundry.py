@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from rulebridge.bridge.cli._clients import cannot_write, client_files, write_client
+from rulebridge.bridge.cli._clients import client_files, write_client
+from rulebridge.bridge.table.folder import unwritable
 
 # Foundry loads a module only from a folder that is named as its id.
 MODULE = "rulebridge"
@@ -46,4 +47,4 @@ def _write_zip(path: Path, files: Mapping[str, bytes]) -> None:
             for name, data in files.items():
                 archive.writestr(f"{MODULE}/{name}", data)
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise unwritable(path, error) from None

@@ -162,7 +162,13 @@ export class BridgeClient {
   /** @param {string} id */
   #expire(id) {
     const pending = this.#pending.get(id);
-    if (pending) pending.expiry ??= setTimeout(() => this.#take(id)?.reject(this.#obstacle()), this.#options.patience);
+    if (!pending) return;
+    pending.expiry ??= setTimeout(() => {
+      pending.expiry = undefined;
+      // The first attempt has its own time limit, and until it ends nobody knows which link to blame.
+      if (this.status.state === "connecting") this.#expire(id);
+      else this.#take(id)?.reject(this.#obstacle());
+    }, this.#options.patience);
   }
 
   #obstacle() {

@@ -57,10 +57,9 @@ def test_a_hosted_page_needs_the_browsers_permission(browser, open_page, bridge)
         pytest.skip("Chromium asks before a websocket to this computer only from version 147.")
     page = open_page("https://vtt.example")
     roll = """(link) => {
-        const client = new BridgeClient({ link, patience: 20000 });
-        const failed = new Promise((resolve) => client.on("status", ({ problem }) => problem && resolve(problem.code)));
+        const client = new BridgeClient({ link, patience: 1 });
         client.start();
-        return Promise.race([failed, client.command("roll 1d6").then(() => "rolled")]).finally(() => client.stop());
+        return client.command("roll 1d6").then(() => "rolled", (error) => error.code).finally(() => client.stop());
     }"""
     assert page.evaluate(roll, bridge.link) in ("permission_denied", "permission_needed")
     page.context.grant_permissions(["local-network-access"])
