@@ -28,7 +28,11 @@ def combined(
     total = left.total * right.total
     work.hold(len(weights), total.bit_length())
     if not left.rest and not right.rest:
-        return Spread(weights, total)
+        found = Spread(weights, total)
+        if not found.is_whole:
+            # Refuses quotients whose mean would be too long to print.
+            found.mean_listed()
+        return found
     whole = left.is_whole and right.is_whole
     rest = sums.rest_of(left, right, lambda one, other: _bounds(one, sign, other, rounding, whole))
     return endless(work, weights, total, rest, _mean(left, sign, right, rounding), _decay(left, sign, right, rounding))

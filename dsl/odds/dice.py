@@ -109,6 +109,7 @@ class _Weigher:
         return self.total(lots, [*(each for each in steps if each not in counting), *counting])
 
     def _rerolled(self, kind: Kind, step: Step) -> Kind:
+        self.work.spend(len(self.values) * 3)
         spared = self.once_only and step.kind == "ro"
         stay, go = _split(kind, lambda face: step.matches(face.value) and not (spared and face.again))
         new = [Face(value, self.once_only) for value in self.values if step.kind == "ro" or not step.matches(value)]
@@ -120,7 +121,7 @@ class _Weigher:
         """Keeping before more dice are drawn: go on from each set of dice that can be kept."""
         most = int(self.work.left) // 20
         throws = [paths.handfuls(kind, count, most) for kind, count in lots]
-        self.work.spend(prod(map(len, throws)) * 20)
+        self.work.spend(prod(map(len, throws)) * (20 + sum(count for _, count in lots)))
         found: dict[tuple[Face, ...], Fraction] = {}
         for each in product(*throws):
             faces = sorted((face for _, thrown in each for face in thrown), reverse=step.kind in ("kl", "dh"))
@@ -145,6 +146,7 @@ class _Weigher:
             stay, go = _split(kind, lambda face: not face.exploded and step.matches(face.value))
             return stay, _changed(go, lambda face: face._replace(exploded=True))
 
+        self.work.spend(8 * (len(self.fresh) + sum(len(kind) for kind, _ in lots)))
         last, more = (self.fresh, {}) if step.kind == "xo" else split(self.fresh)
         if step.kind == "!p":
             last, more = (_changed(each, lambda face: face._replace(value=face.value - 1)) for each in (last, more))
@@ -182,7 +184,8 @@ class _Weigher:
         # Past so many like dice, one more changes nothing that is kept.
         settles = bounded and len({face.value for face in more}) == 1
         most = 0 if not more else enough if settles else max(enough, _enough(self.work, again, size))
-        self.work.spend(prod(count + 1 for _, _, count in firsts) * (most + 1) * 20)
+        faces = sum(len(stay) + len(go) for stay, go, _ in firsts) + len(last) + len(more)
+        self.work.spend(prod(count + 1 for _, _, count in firsts) * (most + 1) * (50 + faces + (size + most) / 2))
         found: dict[Any, tuple[Fraction, list[Lot]]] = {}
         for going in product(*(range(count + 1) for _, _, count in firsts)):
             chance, lots, chains = Fraction(1), list[Lot](), sum(going)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulebridge.dsl.odds import decay, sums
 from rulebridge.dsl.odds.spread import Bounds, Spread, Weights, endless, mean_by_decay, point
-from rulebridge.dsl.odds.work import Work
+from rulebridge.dsl.odds.work import WORKING_BYTES, TooMuch, Work
 from rulebridge.dsl.runtime.dice import Step, face_score
 from rulebridge.dsl.runtime.things import Number, tidy
 from rulebridge.dsl.syntax.dialects import KEEPING
@@ -188,7 +188,9 @@ def _window(
                 room, placed = ranks.stop - dealt, max(dealt, ranks.start)
                 choices = range(min(mine + 1, room)) if later[at] else [mine] * (mine < room)
                 work.multiply(sums_so_far.bit_length(), weight.bit_length() * mine // 3, len(choices) + 2)
-                work.spend(1.5 * len(choices) + 2)
+                work.spend((len(choices) + 1) * (2 + mine / 30 + slots * width / 3000))
+                if (len(following) + len(choices)) * slots * width > WORKING_BYTES:
+                    raise TooMuch
                 unfinished = 0
                 for many in choices:
                     ways = comb(mine, many) * weight**many

@@ -18,18 +18,12 @@ class Odds:
         low, high = spread.bounds
         self.min: Number | None = None if low == -inf else tidy(low)
         self.max: Number | None = None if high == inf else tidy(high)
+        # Where it is not exact, it is that of the totals that were followed.
+        self.mean = spread.mean_listed() if spread.mean is None else spread.mean
 
     @property
     def mean_is_exact(self) -> bool:
         return self._spread.mean is not None
-
-    @cached_property
-    def mean(self) -> Fraction:
-        """Where it is not exact, it is that of the totals that were followed."""
-        if (exact := self._spread.mean) is not None:
-            return exact
-        weights = self._spread.weights
-        return Fraction(sum(value * weight for value, weight in weights.items()), sum(weights.values()))
 
     @cached_property
     def distribution(self) -> dict[Number, Fraction]:

@@ -7,7 +7,7 @@ from math import gcd, inf, lcm
 from typing import Any
 
 from rulebridge.dsl.odds.decay import Decay, endless_sum
-from rulebridge.dsl.odds.work import Work
+from rulebridge.dsl.odds.work import FRACTION_BITS, TooMuch, Work
 from rulebridge.dsl.runtime.things import Number
 
 # The lowest and the highest that something can be. Either may be infinite.
@@ -54,8 +54,17 @@ class Spread:
     def mean(self) -> Fraction | None:
         """None if it is not known exactly."""
         if self._mean is None and not self.rest:
-            self._mean = Fraction(sum([value * weight for value, weight in self.weights.items()]), self.total)
+            self._mean = self.mean_listed()
         return self._mean
+
+    def mean_listed(self) -> Fraction:
+        scale = 1
+        for denominator in {value.denominator for value in self.weights}:
+            scale = lcm(scale, denominator)
+            if scale > 1 and scale.bit_length() + self.total.bit_length() > FRACTION_BITS:
+                raise TooMuch
+        parts = [value.numerator * (scale // value.denominator) * weight for value, weight in self.weights.items()]
+        return Fraction(sum(parts), scale * sum(self.weights.values()))
 
     @property
     def decay(self) -> Decay | None:

@@ -11,6 +11,7 @@ TOTALS = 100_000
 # Python refuses to print a number of more than 4,300 digits.
 FRACTION_BITS = 14_000
 ALL_BITS = 30_000_000
+WORKING_BYTES = 30_000_000
 # The most probability that an answer may leave out.
 TAIL = 1e-9
 

@@ -69,7 +69,7 @@ def _damage(made: int, d6: Any) -> Any:
 
 
 def _icepool() -> list[Callable[[], Any]]:
-    from icepool import d
+    from icepool import d  # type: ignore[import-untyped]
 
     (d(4).highest(2, 1) + 1).mean()
     return [

@@ -72,7 +72,7 @@ class Tally:
             self.changes[who.name, what][change] += weight
             if not isinstance(change, str) and who in run.orders.targets:
                 harm[who.id] += self.signs.get(what, 0) * change
-        self.damage[tidy(sum(max(0, each) for each in harm.values()))] += weight
+        self.damage[tidy(sum(each for each in harm.values() if each > 0))] += weight
 
     @staticmethod
     def _add_roll(tally: RollTally, roll: Roll, weight: Fraction) -> None:
