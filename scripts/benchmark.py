@@ -10,6 +10,10 @@ from environment import PYTHON, ROOT, prepare, run
 PARTS = ("rolls", "odds", "server")
 
 
+def _figure(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
 def report(parts: list[str]) -> int:
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Measure | rulebridge | Baseline | Ratio | Goal |\n|---|---|---|---|---|")
@@ -19,7 +23,9 @@ def report(parts: list[str]) -> int:
             ratio = ours / baseline
             missed += bool(goal and ratio > goal)
             verdict = "none" if goal is None else f"{goal}{', missed' if ratio > goal else ''}"
-            print(f"| {name} | {ours:.3g} | {baseline:.3g} ({against}) | {ratio:.2f} | {verdict} |", flush=True)
+            print(
+                f"| {name} | {_figure(ours)} | {_figure(baseline)} ({against}) | {ratio:.2f} | {verdict} |", flush=True
+            )
     return int(missed > 0)
 
 

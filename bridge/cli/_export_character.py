@@ -5,7 +5,7 @@ import click
 
 from rulebridge.bridge.cli import _options, _sharing, _tables
 from rulebridge.bridge.cli._terminal import say
-from rulebridge.bridge.table import exporting
+from rulebridge.bridge.table.sharing import exporting
 from rulebridge.dsl.runtime.world import World
 
 

@@ -8,10 +8,11 @@ import click
 
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
-from rulebridge.bridge.table import journal, previews
+from rulebridge.bridge.table import journal
 from rulebridge.bridge.table.folder import write_whole
 from rulebridge.bridge.table.hosting import existing_folder
-from rulebridge.bridge.table.shelf import Item, Plan, Shelf
+from rulebridge.bridge.table.sharing import previews
+from rulebridge.bridge.table.sharing.shelf import Item, Plan, Shelf
 from rulebridge.dsl.errors import RuleError
 
 _DONE = {"add": "Added", "update": "Updated to", "remove": "Removed"}

@@ -6,7 +6,7 @@ import click
 from rulebridge.bridge.cli import _options, _sharing
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.packs import fetching, finding
-from rulebridge.bridge.table.shelf import Plan, Shelf
+from rulebridge.bridge.table.sharing.shelf import Plan, Shelf
 from rulebridge.dsl.syntax.names import key_of
 
 

@@ -6,7 +6,7 @@ import click
 from rulebridge.bridge.cli import _options, _sharing
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.table.shelf import Item, Shelf
+from rulebridge.bridge.table.sharing.shelf import Item, Shelf
 
 _STATES = {
     "changed": "CHANGED since it was added: accept it with add, or restore it with update",

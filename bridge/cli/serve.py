@@ -12,7 +12,6 @@ from threading import Thread
 import click
 
 from rulebridge.bridge.cli import _options
-from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.server import addresses, limits
 from rulebridge.bridge.server.addresses import Address
 from rulebridge.bridge.server.bridge import serving
@@ -56,8 +55,6 @@ def command(
     # A command hands the interpreter over a dozen times, and each time waits this long behind slow work.
     sys.setswitchinterval(0.001)
     table = HostedTable(folder or Path("demo-table" if demo else "table"), system, rule_files, demo, fall_back=True)
-    if table.rules_error:
-        say(f"The last good rules stay in force.\n{table.rules_error.render()}", err=True)
     with closing(table), _logging_aside(), suppress(KeyboardInterrupt):
         asyncio.run(_serve(table, address))
 

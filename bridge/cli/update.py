@@ -7,7 +7,7 @@ import click
 from rulebridge.bridge.cli import _options, _sharing
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.packs import fetching
-from rulebridge.bridge.table.shelf import Item, Plan, Shelf
+from rulebridge.bridge.table.sharing.shelf import Item, Plan, Shelf
 from rulebridge.dsl.errors import RuleError
 
 

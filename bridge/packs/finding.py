@@ -15,6 +15,7 @@ SHIPPED = Path(rulebridge.rules.__file__).resolve().parent
 DEFAULT_GAME = "paradigm"
 # A folder's tests are kept apart, so that a table does not load them.
 TESTS = "tests"
+_BLOCK = r'(?m)^[^#"“\n]*:'
 _HEADING = r"^[^\S\n]*{}[^\S\n]+(?:[\"“„]([^\"“”\n]+)[\"”“]|(\w+))(?=[^\S\n]*(?:$|#|version\b|edition\b))"
 
 
@@ -120,9 +121,13 @@ def suggested(system: str | None, paths: Iterable[Path] = ()) -> list[str]:
 def with_own_folder(path: Path) -> list[Source]:
     """A file of a game or pack that fills a folder can only be checked with the rest of it."""
     folder = path.parent.parent if path.parent.name == TESTS else path.parent
+    # A pack.rules with rules of its own is a whole pack that happens to have that name.
     heads = [each for each in (folder / "game.rules", folder / "pack.rules") if each.is_file()]
+    heads = [each for each in heads if each.stem == "game" or not re.search(_BLOCK, read_source(each).text)]
     if path.is_file() and heads and (path in heads or not headings("(?:game|pack)", read_source(path).text)):
-        return read_folder(folder, tests=True)
+        name = next(iter(headings("(?:game|pack)", read_source(heads[0]).text)), None)
+        near = [read_source(each, name) for each in rule_files(folder, True) if each.parent in (folder, folder / TESTS)]
+        return [each for each in near if Path(each.name) == heads[0] or not headings("(?:game|pack)", each.text)]
     return read_path(path, tests=True)
 
 

@@ -61,6 +61,8 @@ class Bridge:
     async def listen(self) -> Server:
         # The parsers are built on first use, which should not be a player's first click.
         await self.worker.run(lambda: self.table.play("help"))
+        if self.table.rules_error:
+            self._tell_of_rules(self.table.rules_error)
         listed, address = files.listed_files(), self.roster.address
         try:
             server = await serve(

@@ -1,12 +1,11 @@
 """A copy of the table, on which any thread may try things."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.table import Table
-from rulebridge.bridge.table.weighing import jobs
 from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.gate import Gate
@@ -15,11 +14,12 @@ from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.runtime.world import Entity, World
 
-State = jobs.State
+State = Mapping[str, Mapping[str, Any]]
 
 
 def state_of(table: Table) -> State:
-    return jobs.state_of(table.world)
+    """Stored values are never changed in place, so this stays true while the table goes on."""
+    return {id: dict(entity.fields) for id, entity in table.world.entities.items() if entity.fields}
 
 
 @contextmanager

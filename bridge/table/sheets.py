@@ -7,7 +7,7 @@ from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime import features, values
 from rulebridge.dsl.runtime.features import unmet
-from rulebridge.dsl.runtime.messages import told
+from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import Secret, label, load, to_json, truth
 from rulebridge.dsl.runtime.world import Entity, Holding
@@ -135,7 +135,7 @@ def build_warnings(frame: Frame) -> list[str]:
         for line in holding.feature.warnings:
             try:
                 found += (
-                    [told(inner, line.message).text]
+                    [for_owner(inner, line.message)]
                     if line.when is None or truth(line.when.evaluate(inner), line.when.span)
                     else []
                 )

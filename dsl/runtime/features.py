@@ -8,7 +8,7 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import details, events, hooks, resources, values
-from rulebridge.dsl.runtime.messages import told
+from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import Number, distinguishing, label, store, truth
@@ -71,7 +71,7 @@ def unmet(frame: Frame, holding: Holding) -> list[str]:
                 line.condition.evaluate(inner), line.condition.span
             ):
                 found.append(
-                    told(inner, line.message).text
+                    for_owner(inner, line.message)
                     if line.message
                     else f"{feature.name} requires {line.condition.span.text}."
                 )

@@ -19,3 +19,9 @@ def told(frame: Frame, message: s.Message) -> Line:
         hidden = hidden and any(isinstance(each, Number | Roll) for each in as_list(value))
         full, public = full + text, public + ("?" if hidden else text)
     return Line(full[: limits.TEXT_LENGTH], public[: limits.TEXT_LENGTH])
+
+
+def for_owner(frame: Frame, message: s.Message) -> str:
+    """For a sheet, which players read unless it is an NPC's."""
+    said = told(frame, message)
+    return said.text if frame.me.hidden else said.public or ""

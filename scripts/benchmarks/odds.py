@@ -128,9 +128,15 @@ def measure() -> Iterator[Row]:
     theirs = [each[rival] for each, rival in zip(times, rivals, strict=True)]
     for ours, title, goals in (("compiled", "odds", (3, 1)), ("from text", "odds with parsing", (None, None))):
         for name, each, rival in zip(QUESTIONS, times, rivals, strict=True):
-            yield f"{title}: {name}", each[ours], each[rival], rival, goals[0]
+            yield f"{title}: {name} (ms)", each[ours] * 1e3, each[rival] * 1e3, rival, goals[0]
         mean = geometric_mean(each[ours] for each in times)
-        yield f"{title}: geometric mean", mean, geometric_mean(theirs), "the faster of the two", goals[1]
+        yield (
+            f"{title}: geometric mean (ms)",
+            mean * 1e3,
+            geometric_mean(theirs) * 1e3,
+            "the faster of the two",
+            goals[1],
+        )
 
 
 if __name__ == "__main__":

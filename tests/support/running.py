@@ -110,7 +110,10 @@ class Connection:
         return [each for each in self.frames if each["type"] == "event"]
 
     def wait_for(self, type, **fields):
+        deadline = time.monotonic() + 120
         while True:
+            # Heartbeats would keep a wait for something that never comes going for ever.
+            assert time.monotonic() < deadline, f"No {type} frame came."
             frame = self.receive()
             if frame["type"] == type and fields.items() <= frame.items():
                 return frame

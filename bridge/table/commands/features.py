@@ -1,11 +1,12 @@
 """Taking and dropping features, applying and removing statuses, and switching rules off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.commands.cast import warn_of_build
 from rulebridge.bridge.table.context import Context, Verb, whole_of
+from rulebridge.bridge.table.requests import require_gm
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, RuleError
@@ -24,9 +25,10 @@ def _feature(context: Context, prefer: Callable[[m.Feature], bool] | None = None
         raise context.usage("This needs the name of a feature.")
     end = next((end for end in range(len(words), 0, -1) if joined(words[:end]).key in index), len(words))
     context.words = []
-    return context.named(index, joined(words[:end]), "feature or status", prefer), [
-        context.thing([each]) for each in words[end:]
-    ]
+    feature = context.named(index, joined(words[:end]), "feature or status", prefer)
+    if "gm only" in feature.flags:
+        require_gm(context.player, f"give or take away {feature.name}")
+    return feature, [context.thing([each]) for each in words[end:]]
 
 
 def _stacks(context: Context) -> int | None:
@@ -55,6 +57,12 @@ def take(context: Context) -> None:
         choices = features.choose_for(frame, feature, given, loose, span)
         field = features.field_for(entity, feature, choices)
         old = entity.fields.get(field)
+        # Asked before as well as after, or a feature's own bonus could meet its requirement.
+        early = (
+            []
+            if old or feature.is_status
+            else features.unmet(frame, Holding(feature, entity, None, {"choices": choices}))
+        )
         if old and not feature.is_status and old["stacks"] >= features.most_stacks(frame, feature):
             _retake(context, Holding(feature, entity, field, old), choices)
         else:
@@ -62,7 +70,7 @@ def take(context: Context) -> None:
                 run.frame(giver), entity, feature, count, choices, None, span, building=not feature.is_status
             )
         if not feature.is_status:
-            _refuse_unmet(context, entity, unmet)
+            _refuse_unmet(context, entity, unmet, early)
             warn_of_build(context, entity, warned)
         if "placeholder" in feature.flags:
             run.say(
@@ -86,8 +94,10 @@ def _retake(context: Context, holding: Holding, choices: dict[str, Any]) -> None
         )
 
 
-def _refuse_unmet(context: Context, entity: Entity, before: list[str]) -> None:
-    found = [each for each in sheets.all_unmet(context.run.frame(entity)) if each not in before]
+def _refuse_unmet(context: Context, entity: Entity, before: list[str], early: Sequence[str] = ()) -> None:
+    found = [
+        each for each in dict.fromkeys((*early, *sheets.all_unmet(context.run.frame(entity)))) if each not in before
+    ]
     if found and not context.run.waives("all"):
         raise Refused("requirement", " ".join(found), hint="The GM can add waive=all.")
     if found:

@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, replace
 
-from rulebridge.bridge.table import drafts, records
+from rulebridge.bridge.table import records
 from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
-from rulebridge.bridge.table.proposals import Proposal, proposals
+from rulebridge.bridge.table.drafting import drafts
+from rulebridge.bridge.table.drafting.proposals import Proposal, proposals
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import same_player
 from rulebridge.dsl.errors import BadRules, Refused

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from rulebridge.bridge.table import drafts
 from rulebridge.bridge.table.arguments import Arguments, read
 from rulebridge.bridge.table.descriptions import Json
+from rulebridge.bridge.table.drafting import drafts
+from rulebridge.bridge.table.drafting.sandbox import Sandbox, Side, open_state
 from rulebridge.bridge.table.queries.macros import someone
 from rulebridge.bridge.table.requests import require_gm
-from rulebridge.bridge.table.sandbox import Sandbox, Side, open_state
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.weighing import child

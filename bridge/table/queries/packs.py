@@ -8,12 +8,12 @@ from typing import Any
 
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.headings import file_stem
-from rulebridge.bridge.table import exporting, previews
 from rulebridge.bridge.table.hosting import HostedTable
 from rulebridge.bridge.table.importers import read_character
 from rulebridge.bridge.table.requests import require_control, require_gm
 from rulebridge.bridge.table.scratch import state_of
-from rulebridge.bridge.table.shelf import Plan, Shelf
+from rulebridge.bridge.table.sharing import exporting, previews
+from rulebridge.bridge.table.sharing.shelf import Plan, Shelf
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, unknown

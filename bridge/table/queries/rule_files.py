@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from rulebridge.bridge.packs.pins import digest
-from rulebridge.bridge.table import drafts, proposals
 from rulebridge.bridge.table.arguments import Arguments, read
 from rulebridge.bridge.table.descriptions import Json
+from rulebridge.bridge.table.drafting import drafts, proposals
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits

@@ -4,16 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulebridge.bridge.table.scratch import State, state_of
 from rulebridge.bridge.table.table import Table
-from rulebridge.dsl.runtime.world import World
 from rulebridge.dsl.syntax.source import Source
-
-State = Mapping[str, Mapping[str, Any]]
-
-
-def state_of(world: World) -> State:
-    """Stored values are never changed in place, so this stays true while the table goes on."""
-    return {id: dict(entity.fields) for id, entity in world.entities.items() if entity.fields}
 
 
 @dataclass(frozen=True)
@@ -31,4 +24,4 @@ class Job:
     def of(table: Table, player: str | None, question: str | int) -> "Job":
         """Call this on the table's own thread."""
         sources = [source for pack in table.rules.packs for source in pack.sources]
-        return Job(sources, state_of(table.world), player, question)
+        return Job(sources, state_of(table), player, question)

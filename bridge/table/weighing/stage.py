@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from rulebridge.bridge.table import playing
 from rulebridge.bridge.table.context import Context
 from rulebridge.bridge.table.requests import Request
+from rulebridge.bridge.table.scratch import State
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.weighing import hiding
-from rulebridge.bridge.table.weighing.jobs import State
 from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.odds.readings import Reading

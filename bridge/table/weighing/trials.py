@@ -7,10 +7,11 @@ from contextlib import ExitStack
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
+from rulebridge.bridge.table.scratch import state_of
 from rulebridge.bridge.table.weighing.answers import weigh
 from rulebridge.bridge.table.weighing.child import Child
 from rulebridge.bridge.table.weighing.exploring import Effort
-from rulebridge.bridge.table.weighing.jobs import Job, state_of
+from rulebridge.bridge.table.weighing.jobs import Job
 from rulebridge.bridge.table.weighing.stage import Stage
 from rulebridge.dsl.errors import RuleError
 
@@ -44,7 +45,7 @@ def answer_all(
         progress("Rolls", len(found) / len(quick))
         found[trial] = answer(stage, trial)
     count = min(os.cpu_count() or 1, _MOST_CHILDREN, len(slow) // _WORTH_A_CHILD)
-    sources, state = [each for pack in stage.rules.packs for each in pack.sources], state_of(stage.world)
+    sources, state = [each for pack in stage.rules.packs for each in pack.sources], state_of(stage)
     idle = SimpleQueue[Child]()
 
     def ask(trial: Trial) -> Answer:

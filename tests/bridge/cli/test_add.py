@@ -6,7 +6,7 @@ import json
 import pytest
 
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.table.trial import trial
+from rulebridge.bridge.table.sharing.trial import trial
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.source import Source
 from tests.support.cli import run

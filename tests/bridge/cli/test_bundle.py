@@ -6,9 +6,9 @@ import pytest
 
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.packs.headings import file_stem
-from rulebridge.bridge.table import exporting
 from rulebridge.bridge.table.hosting import play_demo
 from rulebridge.bridge.table.importers import read_character
+from rulebridge.bridge.table.sharing import exporting
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.syntax.names import quoted

@@ -1,15 +1,9 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from rulebridge.bridge.cli import main
+from tests.support.cli import run
 from tests.support.skirmish import FILE
-
-
-def run(*arguments, typed=None):
-    result = CliRunner().invoke(main, list(map(str, arguments)), input=typed, catch_exceptions=False)
-    return result.exit_code, result.stdout, result.stderr
 
 
 @pytest.mark.parametrize(

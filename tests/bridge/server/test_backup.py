@@ -55,7 +55,13 @@ def test_backups_go_beside_the_table_and_never_over_each_other(folder):
     assert back_up(folder).exit_code == back_up(folder).exit_code == 0
     copies = [each for each in folder.parent.iterdir() if each != folder]
     assert len(copies) == 2 and all(each.name.startswith(f"{folder.name}-backup-20") for each in copies)
-    assert sorted(each.name for each in copies[0].iterdir()) == ["journal.db", "plot.draft", "rules", "table.json"]
+    assert sorted(each.name for each in copies[0].iterdir()) == [
+        ".last-good-rules.json",
+        "journal.db",
+        "plot.draft",
+        "rules",
+        "table.json",
+    ]
     assert "is already there" in back_up(folder, copies[0]).stderr
 
 

@@ -348,3 +348,22 @@ def test_undoing_everything_restores_the_state(script):
     }:
         game.do("undo")
     assert game.state() == before
+
+
+def test_a_feature_cannot_meet_its_own_requirement():
+    game = Game("feat Brawny:\n  requires STR >= 3\n  +1 to STR")
+    assert game.refused("take Brawny as Ann")["code"] == "requirement"
+    game.do("take Brawny as Bo")
+
+
+def test_a_player_cannot_take_or_shed_what_is_the_gms():
+    game = Game("status Cursed: gm only")
+    game.do("apply Cursed as Ann")
+    assert [game.refused(text, "Pat")["code"] for text in ("remove Cursed as Ann", "apply Cursed as Bo")] == [
+        "not_allowed"
+    ] * 2
+
+
+def test_a_build_warning_gives_no_npc_number_away():
+    game = Game('feat Spy: warn "Guard {first(enemies)\'s Guard}."')
+    assert game.do("take Spy as Ann", player="Pat")["warnings"] == ["Guard ?."]

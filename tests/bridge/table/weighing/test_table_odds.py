@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from rulebridge.bridge.table import queries
+from rulebridge.bridge.table.scratch import state_of
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.weighing import answers
 from rulebridge.bridge.table.weighing.child import Child
 from rulebridge.bridge.table.weighing.exploring import Effort
-from rulebridge.bridge.table.weighing.jobs import Job, state_of
+from rulebridge.bridge.table.weighing.jobs import Job
 from rulebridge.bridge.table.weighing.stage import Stage
 from rulebridge.bridge.table.weighing.wording import odds_text
 from rulebridge.dsl import RuleError, Source, load
@@ -38,7 +39,7 @@ def play(table, *commands):
 
 
 def weigh(table, text, player=None, **effort):
-    return answers.weigh(Stage(table.rules, state_of(table.world), player), f"odds {text}", Effort(**effort))
+    return answers.weigh(Stage(table.rules, state_of(table), player), f"odds {text}", Effort(**effort))
 
 
 def ask(table, name, player=None, **args):
@@ -46,7 +47,7 @@ def ask(table, name, player=None, **args):
 
 
 def played_in_every_way(table, text, read, most=20_000):
-    state = state_of(table.world)
+    state = state_of(table)
 
     def once(gate):
         table.world, table.gate = World(RULES, state), gate
@@ -154,11 +155,11 @@ def test_what_does_not_fit_the_budget_is_simulated_and_says_so(table):
 
 
 def test_the_command_changes_nothing_and_is_private(table):
-    before = table.journal.seq, state_of(table.world)
+    before = table.journal.seq, state_of(table)
     result = play(table, "odds strike as Ann at Rat")
     assert (result["odds"]["chance"], result["odds"]["mean"], result["public"]) == ("2/3", "2", None)
     assert "Chance to hit: 66.67% (2/3)" in result["text"]
-    assert (table.journal.seq, state_of(table.world)) == before
+    assert (table.journal.seq, state_of(table)) == before
 
 
 @pytest.mark.parametrize(

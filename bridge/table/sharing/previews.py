@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from rulebridge.bridge.table.scratch import State
-from rulebridge.bridge.table.shelf import Plan
-from rulebridge.bridge.table.trial import Report, trial
+from rulebridge.bridge.table.sharing.shelf import Plan
+from rulebridge.bridge.table.sharing.trial import Report, trial
 from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.syntax.names import key_of
 

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from rulebridge.bridge.table import differences
 from rulebridge.bridge.table.scratch import State
 from rulebridge.bridge.table.scripts import run_test
+from rulebridge.bridge.table.sharing import differences
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.warnings import warnings
 from rulebridge.dsl.errors import BadRules, RuleError

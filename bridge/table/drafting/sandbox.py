@@ -8,7 +8,7 @@ from typing import Any
 
 from rulebridge.bridge.table import descriptions, macros, sheets
 from rulebridge.bridge.table.descriptions import Json
-from rulebridge.bridge.table.drafts import Draft, loaded
+from rulebridge.bridge.table.drafting.drafts import Draft, loaded
 from rulebridge.bridge.table.scratch import State, frame_of, scratch_table, state_of
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import model as m

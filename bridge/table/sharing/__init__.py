@@ -1,0 +1,1 @@
+"""Adding and removing packs with a preview, and writing characters out."""
