@@ -115,6 +115,9 @@ class Hook:
     fixed: Any = None
     # Set by the compiler for a fixed bonus that always applies: the part that it adds to a trace.
     ready: Any = None
+    # Set by the compiler for a bonus that hangs on its holder's own numbers alone.
+    from_sheet: bool = False
+    in_steps: bool = False
 
     @cached_property
     def key(self) -> str:

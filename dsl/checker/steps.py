@@ -264,7 +264,7 @@ class Steps:
     def _effect(self, line: s.Effect) -> None:
         """An effect among steps is on one roll, or lasts for the rest of the action."""
         scope, selector = self.scope, line.selector
-        hook = line.meaning = m.Hook(line, scope.label, scope.pack, scope.feature)
+        hook = line.meaning = m.Hook(line, scope.label, scope.pack, scope.feature, in_steps=True)
         name = phrase(selector.picks[0].words)
         if name.key == "this_roll" or (name.key in scope.slots and scope.slots[name.key].place == "local"):
             if selector.picks[1:] or selector.excepted:

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.compiler.formulas import compile_formula, condition
+from rulebridge.dsl.compiler.shortcuts import mark_shortcuts
 from rulebridge.dsl.compiler.steps import compile_block, opening
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime.roll import Part
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formula_parser import parse_formula
@@ -33,23 +33,7 @@ def compile_rules(rules: m.Rules) -> None:
         amount = getattr(hook.line, "amount", None)
         if isinstance(amount, f.Number) or (isinstance(amount, f.Negative) and isinstance(amount.operand, f.Number)):
             hook.fixed = amount.evaluate(None)
-        for aim in hook.aims:
-            if isinstance(aim.target, m.Value) and isinstance(hook.line, s.Effect):
-                aim.target.changeable = True
-        if _always_adds(hook):
-            hook.ready = Part(hook.label, hook.fixed, hook.place)
-    for value in rules.values.all():
-        value.changeable |= value.sort != "resource" and any(
-            each.line.lowest or each.line.highest for each in value.variants
-        )
-
-
-def _always_adds(hook: m.Hook) -> bool:
-    line, feature = hook.line, hook.feature
-    if hook.fixed is None or feature is None or getattr(line, "kind", "") != "add":
-        return False
-    ifs = hook.tests, hook.reach, hook.limit, line.then_ends, line.best_of, feature.suppressible, feature.one_for_each
-    return not any(ifs) and not any(aim.guards or aim.bars for aim in hook.aims)
+    mark_shortcuts(rules)
 
 
 def _typed_dice(rounding: str, text: str) -> Expr:

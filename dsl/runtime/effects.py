@@ -22,10 +22,10 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
     found = _of_this_action(frame, target, extra) if extra or frame.act.effects else {}
     own: dict[str, list[Applied]] = {}
     adds: list[Applied] = []
-    may_stack = False
+    may_stack, known = False, frame.me.bonuses
     for live in hooks.lives(frame.me, "effect", target):
         hook = live.hook
-        if hook.ready:
+        if hook.ready or hook in known:
             adds.append((hook, frame))
             continue
         line = hook.line
@@ -145,7 +145,7 @@ def title(hook: m.Hook, frame: Frame) -> str:
 
 def amount_of(hook: m.Hook, frame: Frame) -> Part:
     """An effect's amount, where it has no dice."""
-    ready: Part | None = hook.ready
+    ready: Part | None = hook.ready or frame.me.bonuses.get(hook)
     if ready:
         return ready
     run = frame.run
@@ -154,7 +154,10 @@ def amount_of(hook: m.Hook, frame: Frame) -> Part:
         value = values.number(frame, hook.line.amount) if hook.fixed is None else hook.fixed
     except RuleError as error:
         raise hooks.blamed(error, hook.label) from None
-    return Part(title(hook, frame), value, hook.place, run.secrets != secrets)
+    part = Part(title(hook, frame), value, hook.place, run.secrets != secrets)
+    if hook.from_sheet and not frame.me.is_npc:
+        frame.me.bonuses[hook] = part
+    return part
 
 
 def scales(found: dict[str, list[Applied]]) -> list[Scale]:

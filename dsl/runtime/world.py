@@ -41,13 +41,19 @@ class Live(NamedTuple):
 
 
 class Entity:
-    __slots__ = ("cache", "fields", "id", "world")
+    __slots__ = ("bonuses", "cache", "fields", "id", "world")
 
     def __init__(self, world: "World", id: str, fields: dict[str, Any]) -> None:
         self.world = world
         self.id = id
         self.fields = fields
         self.cache: dict[Any, Any] = {}
+        # Parts that were worked out from its own numbers, until one of them next changes.
+        self.bonuses: dict[Hook, Any] = {}
+
+    def forget(self) -> None:
+        self.cache.clear()
+        self.bonuses.clear()
 
     @property
     def name(self) -> str:
@@ -186,18 +192,19 @@ class World:
             entity.fields.pop(field, None)
         else:
             entity.fields[field] = value
+        entity.bonuses.clear()
         if field.startswith(_HOLDS):
             entity.cache.clear()
             self.cache.clear()
         elif field.startswith(_SWITCHES):
             for each in self.entities.values() if entity is self.table else [entity]:
-                each.cache.clear()
+                each.forget()
             self.cache.clear()
 
     def _forget_all(self) -> None:
         self.cache.clear()
         for each in self.entities.values():
-            each.cache.clear()
+            each.forget()
 
 
 def switch_field(feature: Feature) -> str:

@@ -70,6 +70,12 @@ def measure() -> Iterator[Row]:
         check = _check(table)
         yield "A check with ten effects and its trace (µs)", *_best(_timer(check), rendered), "d20, roll and render", 2
         yield (
+            "The same, just after its sheet has changed (µs)",
+            *_best(_timer(_check(table, afresh=True)), rendered),
+            "d20, roll and render",
+            None,
+        )
+        yield (
             "The same, rendered as JSON and text (µs)",
             *_best(_timer(lambda: roll_text(roll_json(check()))), rendered),
             "d20, roll and render",
@@ -104,10 +110,12 @@ def _table(untaken: int) -> Table:
     return table
 
 
-def _check(table: Table) -> Callable[[], Roll]:
+def _check(table: Table, afresh: bool = False) -> Callable[[], Roll]:
     birch, rule = table.world.find("birch"), table.rules.rolls["stealth_skill"][0]
 
     def check() -> Roll:
+        if afresh and birch:
+            birch.bonuses.clear()
         return rolling.make(Run(table.world, table.gate).frame(birch), rule, live=False)
 
     assert sum(part.label.startswith("Taken") for part in check().parts) == len(EFFECTS)

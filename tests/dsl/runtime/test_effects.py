@@ -191,3 +191,12 @@ def test_a_house_file_changes_a_setting_in_one_line():
     assert [
         Game(*texts).total("roll stealth as Ann dice=2,3") for texts in ([rule], [rule, "setting Tough = yes"])
     ] == [9, 10]
+
+
+def test_a_bonus_follows_the_sheet_from_roll_to_roll():
+    game = holding("feat A: +STR to stealth when HP > 11")
+    totals = [
+        game.do(step) and game.total("roll stealth as Ann dice=2,3") - 9
+        for step in ("show", "set STR=3 as Ann", "damage 2 at Ann", "set HP=12 as Ann", "disable A")
+    ]
+    assert totals == [2, 3, 0, 3, 0]
