@@ -205,6 +205,8 @@ def _has(node: f.Has) -> Evaluator:
 
     def has(frame: Frame) -> bool:
         holder = owner.evaluate(frame) if owner else frame.me
+        if holder == []:
+            return False
         if not isinstance(holder, Entity):
             if not isinstance(holder, list | Holding | m.Feature | Roll | None):
                 raise things.wrong_kind(owner.span if owner else node.span, "someone or a list")

@@ -1,7 +1,5 @@
 """Finds the bonuses and values that need not be worked out anew for every roll."""
 
-from functools import cache
-
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.runtime.roll import Part
 from rulebridge.dsl.syntax import formulas as f
@@ -9,51 +7,65 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Expr
 
 _PLAIN = (f.Number, f.Sum, f.Negative, f.Arithmetic, f.Compare, f.Logic, f.Not, f.Choice, f.Labelled, f.Cap)
-_MATHS = {m.Slot("builtin", key) for key in ("floor", "ceil", "round", "abs", "min", "max")}
+_MATHS = [m.Slot("builtin", key) for key in ("floor", "ceil", "round", "abs", "min", "max")]
+_RANKS = [m.Slot("builtin", key) for key in ("rank", "stacks")]
+_DEEPEST = 10
 
 
 def mark_shortcuts(rules: m.Rules) -> None:
+    sheet = _Sheet(rules)
     for value in rules.values.all():
-        value.changeable = value.sort != "resource" and any(
-            each.line.lowest or each.line.highest for each in value.variants
-        )
+        bounded = value.sort != "resource" and any(each.line.lowest or each.line.highest for each in value.variants)
+        value.changeable = bounded or value in sheet.effects
     for hook in rules.hooks:
-        for aim in hook.aims if isinstance(hook.line, s.Effect) else ():
-            if isinstance(aim.target, m.Value):
-                aim.target.changeable = True
-
-    def from_sheet(node: Expr | None) -> bool:
-        return all(
-            on_sheet(each.meaning)
-            if isinstance(each, f.Name)
-            else each.function.meaning in _MATHS
-            if isinstance(each, f.Call)
-            else isinstance(each, _PLAIN)
-            for each in (node.walk() if node else ())
-        )
-
-    def on_sheet(meaning: object) -> bool:
-        return isinstance(meaning, m.Value) and is_own(meaning)
-
-    @cache
-    def is_own(value: m.Value) -> bool:
-        formulas = (formula for each in value.variants for formula in (each.formula, each.line.starts))
-        plain = value.sort in ("stat", "value", "resource") and not value.changeable
-        return plain and all(map(from_sheet, formulas)) and (value.cap is None or is_own(value.cap))
-
-    for hook in filter(_is_plain_bonus, rules.hooks):
-        if hook.fixed is not None and not hook.conditions:
-            hook.ready = Part(hook.label, hook.fixed, hook.place)
-        else:
-            try:
-                hook.from_sheet = all(map(from_sheet, (hook.line.amount, *hook.conditions)))
-            except RecursionError:
-                hook.from_sheet = False
+        if hook.aims and _is_plain_bonus(hook):
+            if hook.fixed is not None and not hook.conditions:
+                hook.ready = Part(hook.label, hook.fixed, hook.place)
+            else:
+                hook.from_sheet = sheet.gives(hook.line.amount, *hook.conditions)
 
 
 def _is_plain_bonus(hook: m.Hook) -> bool:
     line, feature = hook.line, hook.feature
-    if feature is None or not hook.aims or getattr(line, "kind", "") != "add" or hook.in_steps:
+    if feature is None or getattr(line, "kind", "") != "add" or hook.in_steps:
         return False
     ifs = hook.reach, hook.limit, line.then_ends, line.best_of, feature.suppressible, feature.one_for_each
     return not any(ifs) and not any(aim.guards or aim.bars for aim in hook.aims)
+
+
+class _Sheet:
+    """Tells the formulas that hang on nothing but their holder's own numbers."""
+
+    def __init__(self, rules: m.Rules) -> None:
+        self.effects: dict[m.Value, list[m.Hook]] = {}
+        for hook in rules.hooks:
+            for aim in hook.aims if isinstance(hook.line, s.Effect) else ():
+                if isinstance(aim.target, m.Value):
+                    self.effects.setdefault(aim.target, []).append(hook)
+        self.known: dict[m.Value, bool] = {}
+
+    def gives(self, *formulas: Expr | None, depth: int = 0) -> bool:
+        return all(self._reads_only_it(node, depth) for each in formulas if each for node in each.walk())
+
+    def _reads_only_it(self, node: Expr, depth: int) -> bool:
+        if isinstance(node, f.Call):
+            return node.function.meaning in _MATHS
+        if isinstance(node, f.Name) and isinstance(node.meaning, m.Value):
+            return self._holds(node.meaning, depth + 1)
+        return node.meaning in _RANKS if isinstance(node, f.Name) else isinstance(node, _PLAIN)
+
+    def _holds(self, value: m.Value, depth: int) -> bool:
+        if value not in self.known:
+            # No, until shown otherwise, which also ends a circle.
+            self.known[value] = False
+            lines, hooks = [each.line for each in value.variants], self.effects.get(value, [])
+            formulas = [formula for line in lines for formula in (line.formula, line.starts, line.lowest, line.highest)]
+            formulas += [formula for hook in hooks for formula in (hook.line.amount, *hook.conditions)]
+            self.known[value] = (
+                depth < _DEEPEST
+                and value.sort in ("stat", "value", "resource")
+                and all(map(_is_plain_bonus, hooks))
+                and self.gives(*formulas, depth=depth)
+                and (value.cap is None or self._holds(value.cap, depth + 1))
+            )
+        return self.known[value]

@@ -52,9 +52,10 @@ def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip]
             frame.run.secrets = secrets
         if why:
             # The game's own rules would fill every trace with what did not happen.
-            routine = hook.pack.is_game and holding.feature.kind.key in ("rule", "sort")
+            if not undecided and hook.pack.is_game and holding.feature.kind.key in ("rule", "sort"):
+                return None
             quiet = "quiet" in holding.feature.flags and any(why.startswith(each) for _, each in hook.tests)
-            if skipped is not None and (undecided or not (routine or quiet)):
+            if skipped is not None and (undecided or not quiet):
                 skipped.append(Skip(hook.label, why, holding.entity.hidden))
             elif undecided and skipped is None and not frame.run.probing:
                 frame.run.skipped.append(Skip(hook.label, why, holding.entity.hidden))

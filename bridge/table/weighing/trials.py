@@ -45,7 +45,7 @@ def answer_all(
         progress("Rolls", len(found) / len(quick))
         found[trial] = answer(stage, trial)
     count = min(os.cpu_count() or 1, _MOST_CHILDREN, len(slow) // _WORTH_A_CHILD)
-    sources, state = [each for pack in stage.rules.packs for each in pack.sources], state_of(stage)
+    sources, state = [each for pack in stage.rules.packs for each in pack.sources], state_of(stage.table)
     idle = SimpleQueue[Child]()
 
     def ask(trial: Trial) -> Answer:
