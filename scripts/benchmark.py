@@ -7,7 +7,7 @@ from importlib import import_module
 
 from environment import PYTHON, ROOT, prepare, run
 
-PARTS = ("rolls", "odds", "server")
+PARTS = ("rolls", "scale", "odds", "server")
 
 
 def _figure(number: float) -> str:

@@ -62,7 +62,7 @@ def command(
         if demo:
             rules, state = _tables.read_demo(system, rule_files)
         else:
-            rules, state = _tables.read_table(folder or Path("table"), system, rule_files)
+            rules, state = _tables.read_table(folder or _options.usual_table(), system, rule_files)
         with scratch_table(rules, state) as table:
             whom = [someone(table, name) for name in names] or [
                 each for each in table.world.everyone if not each.is_npc

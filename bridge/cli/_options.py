@@ -28,6 +28,12 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 files = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 
 
+def usual_table() -> Path:
+    """The table that a command means when none is named."""
+    here = (Path(), Path("table"), Path("demo-table"))
+    return next((each for each in here if (each / "table.json").is_file()), Path("table"))
+
+
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data))
 

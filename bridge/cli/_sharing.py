@@ -19,7 +19,7 @@ _DONE = {"add": "Added", "update": "Updated to", "remove": "Removed"}
 
 
 def _default_table() -> Path:
-    return Path() if Path("table.json").is_file() else Path("table")
+    return _options.usual_table()
 
 
 table = click.option(

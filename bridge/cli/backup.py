@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.cli import _options
 from rulebridge.bridge.table.backups import back_up
 from rulebridge.bridge.table.hosting import existing_folder
 
 
 @click.command()
-@click.argument("folder", default="table", type=click.Path(path_type=Path), metavar="[DIR]")
+@click.argument("folder", default=_options.usual_table, type=click.Path(path_type=Path), metavar="[DIR]")
 @click.argument("destination", required=False, type=click.Path(path_type=Path), metavar="[COPY]")
 def command(folder: Path, destination: Path | None) -> None:
     """Copy the table in DIR, also while it is served.

@@ -5,7 +5,7 @@ import click
 
 from rulebridge.bridge.cli import _authoring, _options, _sharing
 from rulebridge.bridge.cli._terminal import counted, say
-from rulebridge.bridge.packs import bundling, pins
+from rulebridge.bridge.packs import bundling, finding, pins
 from rulebridge.bridge.packs.headings import file_stem, heading_of
 from rulebridge.bridge.table import surroundings
 from rulebridge.bridge.table.scripts import run_test
@@ -51,6 +51,8 @@ def command(
     _sharing.write_out(output, text, bundling.MARK)
     heading = heading_of(source)
     report = [f"{output}: {heading.title}, with {counted(tests, 'passing test')}.", f"SHA-256 {pins.digest(text)}"]
+    if any("#" in each.text.replace(finding.STARTER, "") for each in pack.sources):
+        report.append("It keeps your comments. Read them before you post it.")
     if missing := [each for each in ("author", "licence") if each not in heading.credits]:
         report.append(f"It names no {listed(missing)}. Add {listed((f'--{each}' for each in missing), 'and')}.")
     say("\n".join(report), err=output == Path("-"))

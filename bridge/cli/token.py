@@ -6,9 +6,7 @@ from rulebridge.bridge.cli import _options
 from rulebridge.bridge.server.tokens import Tokens, link
 from rulebridge.bridge.table.hosting import existing_folder
 
-_table = click.option(
-    "--table", "folder", default="table", show_default=True, type=click.Path(path_type=Path), metavar="DIR"
-)
+_table = click.option("--table", "folder", default=_options.usual_table, type=click.Path(path_type=Path), metavar="DIR")
 
 
 @click.group()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from rulebridge.bridge.packs.finding import STARTER
 from rulebridge.bridge.packs.headings import heading_of
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError
@@ -53,7 +54,7 @@ def _text(text: str) -> str:
 
 def _without_heading(source: Source) -> str:
     """Laid out first, so that files with different indents can stand together."""
-    tidy = Source(source.name, formatted(source))
+    tidy = Source(source.name, formatted(Source(source.name, source.text.replace(STARTER, ""))))
     rows = tidy.text.split("\n")
     for line in heading_of(tidy).lines:
         # A comment beside a heading stays.

@@ -15,6 +15,14 @@ SHIPPED = Path(rulebridge.rules.__file__).resolve().parent
 DEFAULT_GAME = "paradigm"
 # A folder's tests are kept apart, so that a table does not load them.
 TESTS = "tests"
+# A new table's house file.
+STARTER = """\
+# This table's own rules. Save the file and they are in force.
+# For example, take the # off these two lines:
+#
+# rule "Beginner's Luck":
+#     note "Whoever is new tonight goes first."
+"""
 _BLOCK = r'(?m)^[^#"“\n]*:'
 _HEADING = r"^[^\S\n]*{}[^\S\n]+(?:[\"“„]([^\"“”\n]+)[\"”“]|(\w+))(?=[^\S\n]*(?:$|#|version\b|edition\b))"
 

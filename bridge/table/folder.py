@@ -12,13 +12,6 @@ from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Source
 
 FORMAT = 1
-_HOUSE = """\
-# This table's own rules. Save the file and they are in force.
-# For example, take the # off these two lines:
-#
-# rule "Beginner's Luck":
-#     note "Whoever is new tonight goes first."
-"""
 
 
 class Folder:
@@ -92,7 +85,7 @@ class Folder:
         except OSError as error:
             raise unwritable(self.path, error) from None
         if not own:
-            write_whole(self.rules_folder / "house.rules", _HOUSE)
+            write_whole(self.rules_folder / "house.rules", finding.STARTER)
         self.save_settings({"format": FORMAT, "system": game, "packs": list(packs)})
 
 

@@ -11,6 +11,7 @@ from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.things import Secret, label, load, to_json, truth
 from rulebridge.dsl.runtime.world import Entity, Holding
+from rulebridge.dsl.syntax.names import key_of
 
 _ON_SHEET = ("stat", "resource", "value", "memory", "toggle")
 
@@ -91,6 +92,12 @@ def sheet_text(entity: Entity, data: dict[str, Any]) -> str:
             if value is not None and key != each["one_for_each"]
         ]
         marks += [word for word, on in (("inactive", not each["active"]), ("unofficial", each["unofficial"])) if on]
+        marks += (
+            [f"from {each['pack']}"]
+            if len(entity.world.rules.features.visible(key_of(each["name"]))) > 1
+            and each["pack"] != getattr(entity.world.rules.game, "name", "")
+            else []
+        )
         marks += [f"until the {each['ends']}"] if each["ends"] else []
         stacks = f" x{each['stacks']}" if each["stacks"] > 1 else ""
         line = f"  {each['kind']} {each['label']}{stacks}" + (f" ({', '.join(marks)})" if marks else "")

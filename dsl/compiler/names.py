@@ -187,7 +187,7 @@ _BUILTINS: dict[str, Callable[[Frame, Span], Any]] = {
     "cause": lambda frame, _: frame.act.cause,
     "this_action": lambda frame, _: frame.act.routine,
     "round": lambda frame, _: frame.run.world.table.fields.get("round", 0),
-    "fighting": lambda frame, _: frame.me.id in frame.run.world.table.fields.get("order", ()),
+    "fighting": lambda frame, _: clock.is_in_order(frame.me),
     "acting": lambda frame, _: clock.acting(frame.run.world),
     "turn_order": lambda frame, _: clock.order(frame.run.world),
     "allies": _crowd(lambda me, other: other is not me and other.side == me.side),

@@ -112,7 +112,7 @@ class Voice:
         return listed(map(self._item, nodes), joint, most=len(nodes))
 
     def amount(self, node: Expr) -> str:
-        """A formula that stands before a noun, as in `gain (1D6 + 2) Aura`."""
+        """A formula that stands before a noun, as in `gain (1D6 + 2) HP`."""
         text = self._term(node, printer.SIGNED)
         return f"({text})" if text.startswith("the ") else text
 

@@ -17,6 +17,15 @@ def order(world: World) -> list[Entity]:
     return [each for each in map(world.find, world.table.fields.get("order", ())) if each]
 
 
+def is_in_order(entity: Entity) -> bool:
+    world = entity.world
+    ids = world.table.fields.get("order", ())
+    # Stored lists are never changed in place, so the same list means the same set.
+    if world.cache.get("order", (None,))[0] is not ids:
+        world.cache["order"] = ids, set(ids)
+    return entity.id in world.cache["order"][1]
+
+
 def acting(world: World) -> Entity | None:
     return world.find(world.table.fields.get("turn", ""))
 

@@ -129,7 +129,12 @@ def apply(
         order = old.get("order") or _next_order(whom)
         data = {"feature": feature.id, "pack": feature.pack.key, "name": feature.name, "stacks": stacks, "order": order}
         lasts = duration or feature.lasts
-        extras = {"choices": choices, "giver": giver.me.id, "until": lasts and _deadline(giver, whom, lasts)}
+        extras = {
+            "namesakes": len(run.rules.features_by_id[feature.id]) > 1,
+            "choices": choices,
+            "giver": giver.me.id,
+            "until": lasts and _deadline(giver, whom, lasts),
+        }
         with _moving_caps(frame, feature, building):
             run.world.put(whom, field, data | {key: value for key, value in extras.items() if value})
         if not old:

@@ -23,13 +23,19 @@ def lives(subject: Entity, phase: str, target: Any) -> list[Live]:
         if (phase, target) in world.rules.reaching:
             if (phase, target) not in world.cache:
                 world.cache[phase, target] = [
-                    live for each in world.everyone for live in each.hooks(phase, target, True)
+                    live for each in world.everyone for live in each.hooks(phase, target, True) if _has_means(live)
                 ]
             found += world.cache[phase, target]
         # Replacements come first: `using` asks about the formula that is left.
         found.sort(key=lambda live: (getattr(live.hook.line, "kind", "") != "replace", live.hook.order))
         world.cache[key] = found
     return found
+
+
+def _has_means(live: Live) -> bool:
+    """A crowd that has no such resource as a rule costs need not be asked about each other's every roll."""
+    currencies = (cost.currency.meaning for cost in live.hook.line.costs)
+    return all(values.variant_of(live.holding.entity, each) for each in currencies if isinstance(each, m.Value))
 
 
 def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip] | None = None) -> Frame | None:

@@ -1,10 +1,12 @@
 """Questions that stop an action until someone answers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rulebridge.dsl import limits
+from rulebridge.dsl.checker.model import Feature
 from rulebridge.dsl.errors import RuleError, listed, nearest
 from rulebridge.dsl.runtime.run import Probed, Run
 from rulebridge.dsl.runtime.tape import Stale
@@ -125,8 +127,10 @@ def _matching(options: Sequence[str], text: str) -> list[str]:
 def choose(run: Run, who: Entity, name: str, prompt: str, items: list[Any], most: int | None = None) -> Any:
     """One of `items`, or with `most` a list of them. Nobody is asked where there is no choice."""
     by_label: dict[str, Any] = {}
+    names = Counter(each.name for each in dict.fromkeys(each for each in items if isinstance(each, Feature)))
     for item in items:
-        by_label.setdefault(label(item), item)
+        twin = isinstance(item, Feature) and names[item.name] > 1
+        by_label.setdefault(f"{item.name} ({item.kind.name} of {item.pack.name})" if twin else label(item), item)
     options = list(by_label)
     if most is not None:
         question = Question(who, name, "several", prompt, [*options, NONE], [NONE], most)

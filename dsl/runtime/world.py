@@ -157,8 +157,8 @@ class World:
         """The feature that a stored holding names. None while its pack is away; the holding is kept for its return."""
         found = self.rules.features_by_id.get(data["feature"], [])
         same = [each for each in found if each.pack.key == data["pack"]]
-        # A house rule that was moved into a pack is still that rule.
-        moved = found if len(found) == 1 and HOUSE in (data["pack"], found[0].pack.key) else []
+        # A house rule that was moved into a pack is still that rule, unless the pack's was there all along.
+        moved = found if len(found) == 1 and data["pack"] == HOUSE and not data.get("namesakes") else []
         return next(iter(same or moved), None)
 
     def is_off(self, feature: Feature) -> bool:

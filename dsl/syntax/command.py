@@ -138,5 +138,5 @@ def _explain(slip: UnexpectedInput, source: Source) -> RuleError:
     span = Span(source, at, at + len(text))
     if text[:1] in '"“”„' and sum(map(source.text.count, '"“”„')) % 2:
         return RuleError("syntax", "This quote is never closed.", span, 'End the name with ".')
-    hint = 'Put a name with spaces in double quotes, such as "Beowolf 2". as, at and key=value come last.'
+    hint = "Put a name or value with spaces in double quotes. as, at and key=value come last."
     return RuleError("syntax", f"{text} cannot stand here.", span, hint)

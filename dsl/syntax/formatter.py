@@ -14,7 +14,7 @@ _OPENERS = ("(", "[", "{")
 _CLOSERS = (")", "]", "}")
 _TOUCHING = ("JOINED_DIE", "PART", "PART_OPEN")
 _WORDS = ("NAME", "STRING", "LABEL")
-# DIS/2 and max Aura / 2 both read well, so the author decides.
+# DIS/2 and max HP / 2 both read well, so the author decides.
 _SPACED_OR_NOT = ("*", "/", "%", "**")
 _ENDS_A_TERM = ("NAME", "STRING", "NUMBER", "LABEL", "PART")
 

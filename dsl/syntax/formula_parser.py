@@ -96,6 +96,10 @@ class FormulaBuilder:
     def both(self, left: Expr, right: Expr) -> Expr:
         return f.Logic(left, "and", right, span=left.span.to(right.span))
 
+    def toggled(self, name: f.Name) -> Expr:
+        """`when in darkness` is `when darkness`."""
+        return name
+
     def negated(self, operand: Expr) -> Expr:
         return f.Not(operand, span=_from_word("not", operand))
 

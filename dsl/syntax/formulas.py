@@ -80,7 +80,7 @@ class Name(Expr):
 
 @node
 class Cap(Expr):
-    """`max Aura`"""
+    """`max HP`"""
 
     name: Name
 
@@ -184,7 +184,7 @@ class Where(Expr):
 
 @node
 class Belonging(Expr):
-    """`target's Aura`"""
+    """`target's HP`"""
 
     owner: Expr
     thing: Expr

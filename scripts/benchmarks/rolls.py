@@ -90,12 +90,6 @@ def measure() -> Iterator[Row]:
         "d20 script",
         2,
     )
-    yield (
-        "Loading 10,000 rules (ms)",
-        *_best(_timer(partial(_table, 10_000), 1), _timer(partial(_table, 1_000), 1), 1e3, 2),
-        "1,000 rules",
-        11,
-    )
 
 
 def _table(untaken: int) -> Table:

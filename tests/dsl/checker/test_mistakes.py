@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from rulebridge.dsl.syntax.source import decode
-from tests.support.skirmish import Game, mistakes
+from tests.support.skirmish import Game, mistakes, rules
 
 
 @pytest.mark.parametrize(
@@ -116,3 +116,34 @@ def test_files_as_people_save_them(data):
     game.do('take "Café Step" as Ann')
     assert game.total("roll stealth as Ann dice=2,3") == 11
     assert game.total("roll lore as Ann dice=2,3") == 4
+
+
+def test_a_newcomers_sentence_gets_both_of_its_mends():
+    spelling, toggle = mistakes("feat Shade: +2 to stelth when in darkness")
+    assert (spelling.message, "toggle darkness" in toggle.hint) == ("stelth: did you mean stealth?", True)
+    game = Game(
+        "feat Shade:\n  toggle darkness\n  +2 to stealth when in darkness\n  +4 to stealth when not in darkness"
+    )
+    game.do("take Shade as Ann")
+    assert [game.total(f"roll stealth as Ann dice=2,3 darkness={state}") for state in ("on", "off")] == [11, 13]
+
+
+@pytest.mark.parametrize(("taken", "left"), [("P", 1), ("house", 0)])
+def test_a_namesake_never_takes_the_place_of_a_rule_that_is_gone(taken, left):
+    texts = ["pack P\nfeat Riposte: +1 to stealth", "feat Riposte: +2 to stealth"]
+    game = Game(*texts)
+    game.do(f"take {taken}.Riposte as Ann")
+    game.world.use(rules(texts[left]))
+    assert game.total("roll stealth as Ann dice=2,3") == 9
+
+
+def test_a_house_rule_that_moves_to_a_pack_is_still_held():
+    game = Game("feat Riposte: +2 to stealth")
+    game.do("take Riposte as Ann")
+    game.world.use(rules("pack P\nfeat Riposte: +2 to stealth"))
+    assert game.total("roll stealth as Ann dice=2,3") == 11
+
+
+def test_a_question_tells_namesakes_apart():
+    game = Game("pack P\nfeat Riposte", "feat Riposte\naction learn: ask gift from every feat")
+    assert game.do("learn as Ann")["question"]["options"] == ["Riposte (feat of P)", "Riposte (feat of house)"]
