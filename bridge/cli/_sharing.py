@@ -18,15 +18,11 @@ from rulebridge.dsl.errors import RuleError
 _DONE = {"add": "Added", "update": "Updated to", "remove": "Removed"}
 
 
-def _default_table() -> Path:
-    return _options.usual_table()
-
-
 table = click.option(
     "--table",
     "folder",
     type=click.Path(path_type=Path, file_okay=False),
-    default=_default_table,
+    default=_options.usual_table,
     metavar="DIR",
     help="The table's folder.  [default: this folder if it is a table, or else table]",
 )

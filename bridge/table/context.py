@@ -184,6 +184,16 @@ class Context:
                     raise unknown(word.text, WAIVERS, "waiver", word.span, f"Write {listed(WAIVERS)}.")
             orders.waived = frozenset(word.key for word in waive.values)
 
+    def previews(self) -> bool:
+        """With preview=yes the GM sees what would change, with every default taken, and nothing does."""
+        word = self.take("preview")
+        if not (word and flag_of(word)):
+            return False
+        require_gm(self.player, "preview")
+        self.run.orders.take_defaults = True
+        self.run.say("Preview: nothing has changed yet.")
+        return True
+
     def read_circumstances(self, actor: Entity) -> dict[str, Any]:
         """Distance, Advantage, toggles and answers in advance. Gives the facts that were named."""
         orders, rules, facts = self.run.orders, self.rules, {}

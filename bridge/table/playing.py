@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.table import records
-from rulebridge.bridge.table.context import Context
+from rulebridge.bridge.table.context import Context, flag_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request
 from rulebridge.dsl import limits
@@ -45,9 +45,10 @@ def open_actions(world: World) -> list[OpenAction]:
 
 def begin(context: Context) -> Record:
     table, verb = context.table, context.verb.name
-    if verb in _CLOSING and "preview" not in context.settings:
+    previewing = "preview" in context.settings and flag_of(context.settings["preview"].value)
+    if verb in _CLOSING and not previewing:
         _take_defaults(table, lambda _: True)
-    elif verb in _ACTING and any(field.startswith(OPEN) for field in context.world.table.fields):
+    elif verb in _ACTING and not previewing and any(field.startswith(OPEN) for field in context.world.table.fields):
         actor = context.actor(needed=False, or_sole=verb == "roll" or not _is_the_gms(context))
         _take_defaults(table, lambda each: _walks_away(each, actor))
     context.run.dice.hand = context.hand()

@@ -109,7 +109,7 @@ def _looks_around(call: f.Call) -> bool:
     )
 
 
-def do(context: Context) -> None:
+def do(context: Context) -> bool:
     words, rules = context.words, context.rules
     if not words:
         raise context.usage("This does not say what to do.")
@@ -135,12 +135,14 @@ def do(context: Context) -> None:
     givens = routines.variant_for(frame, routine, None).givens
     given = {key: context.thing(context.settings.pop(key).values) for key in givens if key in context.settings}
     given |= context.read_circumstances(actor)
+    preview = context.previews()
     context.words = []
     context.finish_reading([*givens, *rules.question_names])
     context.run.curious = True
     routines.invoke(frame, routine, given, [context.thing([each]) for each in words[end:]])
     if not context.run.log and not context.run.changes:
         context.run.say(f"{actor.name}: {routine.name}.")
+    return preview
 
 
 VERBS = [

@@ -1,6 +1,6 @@
 """Fights and other spans, the turn order, and where everyone stands."""
 
-from rulebridge.bridge.table.context import Context, Verb, flag_of, number_of
+from rulebridge.bridge.table.context import Context, Verb, number_of
 from rulebridge.bridge.table.requests import require_control, require_gm
 from rulebridge.dsl.errors import Refused, listed, unknown
 from rulebridge.dsl.runtime import clock, distance
@@ -32,12 +32,8 @@ def start(context: Context) -> None:
 
 
 def end(context: Context) -> bool:
-    period, word = _period(context), context.take("preview")
+    period, preview = _period(context), context.previews()
     context.finish_reading(["preview"])
-    preview = bool(word and flag_of(word))
-    if preview:
-        context.run.orders.take_defaults = True
-        context.run.say("Preview: nothing has changed yet.")
     clock.end(context.run, period)
     return preview
 

@@ -367,3 +367,16 @@ def test_a_player_cannot_take_or_shed_what_is_the_gms():
 def test_a_build_warning_gives_no_npc_number_away():
     game = Game('feat Spy: warn "Guard {first(enemies)\'s Guard}."')
     assert game.do("take Spy as Ann", player="Pat")["warnings"] == ["Guard ?."]
+
+
+def test_a_preview_shows_the_changes_and_makes_none():
+    game = Game()
+    game.do("attack as Ann at Wolf dice=2,3")
+    before = game.state()
+    result = game.do("attack as Ann at Wolf preview=yes dice=6,6,3")
+    assert (result["changes"], result["public"]) == (
+        [{"who": "Wolf", "what": "HP", "before": 20, "after": 17, "secret": True}],
+        None,
+    )
+    assert game.state() == before
+    assert game.refused("attack as Ann at Wolf preview=yes", "Pat")["code"] == "not_allowed"
