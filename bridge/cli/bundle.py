@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -51,8 +52,8 @@ def command(
     _sharing.write_out(output, text, bundling.MARK)
     heading = heading_of(source)
     report = [f"{output}: {heading.title}, with {counted(tests, 'passing test')}.", f"SHA-256 {pins.digest(text)}"]
-    if any("#" in each.text.replace(finding.STARTER, "") for each in pack.sources):
-        report.append("It keeps your comments. Read them before you post it.")
+    if any(re.search("(?i)#|gm only", each.text.replace(finding.STARTER, "")) for each in pack.sources):
+        report.append("It keeps your comments, and any gm only rules. Read it before you post it.")
     if missing := [each for each in ("author", "licence") if each not in heading.credits]:
         report.append(f"It names no {listed(missing)}. Add {listed((f'--{each}' for each in missing), 'and')}.")
     say("\n".join(report), err=output == Path("-"))

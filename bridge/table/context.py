@@ -140,8 +140,12 @@ class Context:
         pack, dot, name = word.text.partition(".")
         found = index.visible(word.key, None, word.pack) or (index.visible(key_of(name), None, pack) if dot else [])
         found = [each for each in found if prefer and prefer(each)] or found
+        found = [each for each in found if each.pack is self.table.home] or found
         if not found:
-            raise unknown(word.text, index.names(), what, word.span)
+            known = (
+                each.name for each in index.all() if self.player is None or "gm only" not in getattr(each, "flags", ())
+            )
+            raise unknown(word.text, known, what, word.span)
         if found[1:]:
             raise clash(Name(word.text, span=word.span), found)
         return found[0]

@@ -1,6 +1,7 @@
 """A table that lives in a folder, and follows its rule files as they are saved."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rulebridge.bridge.packs.finding import suggested
@@ -8,7 +9,9 @@ from rulebridge.bridge.table import last_good
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.folder import Folder
 from rulebridge.bridge.table.journal import Journal
+from rulebridge.bridge.table.scratch import state_of
 from rulebridge.bridge.table.scripts import play_scene
+from rulebridge.bridge.table.sharing import differences
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
@@ -67,13 +70,30 @@ class HostedTable(Table):
         self._stamp = stamp
         self.reloads += 1
         try:
+            before = self.rules
             self.world.use(self._load())
             self.rules_error = None
+            self._tell_characters(before)
         except RuleError as error:
             self.rules_error = error
         except Exception as fault:
             self.rules_error = as_error(fault)
         return True
+
+    def _tell_characters(self, before: Rules) -> None:
+        """Players hear of their own numbers. Which rules changed is for the GM, since some are secret."""
+        state = {id: fields for id, fields in state_of(self).items() if fields.get("sort") != "npc"}
+        full, public = [], []
+        for each in differences.of_characters(before, self.rules, state):
+            numbers = [change for change in each["changes"] if " -> " in change]
+            full.append(f"The rules have changed for {each['name']}: {'; '.join(each['changes'])}")
+            public.append(
+                f"The rules have changed for {each['name']}" + (f": {'; '.join(numbers)}" if numbers else ".")
+            )
+        # The new rules are in force even if the disk is too full to say so.
+        with suppress(RuleError):
+            if full:
+                self.announce("\n".join(full), "\n".join(public))
 
     def watch(self) -> None:
         """Reload files that look as they did at the last call. An editor may empty or remove one while it saves."""

@@ -34,6 +34,7 @@ class Failure(RuleError):
 
 def run_test(rules: m.Rules, test: m.Script) -> Failure | None:
     table = Table(rules, gate=SeededDice())
+    table.home = test.pack
     try:
         play_scene(table, test)
     except Failure as failure:

@@ -13,7 +13,7 @@ from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm
 from rulebridge.bridge.table.views import View, view
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.checker.model import Pack, Rules
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.gate import Gate, SystemDice
 from rulebridge.dsl.runtime.run import Run
@@ -43,6 +43,8 @@ class Table:
         # The entries of the command under way.
         self.pending: list[Entry] = []
         self.on_commit: Callable[[list[Entry]], None] = lambda _: None
+        # In a pack's own test, a name that several packs have means that pack's.
+        self.home: Pack | None = None
         # For rule tests, which look at the rolls themselves.
         self.last_run = Run(self.world, self.gate)
 
@@ -130,6 +132,14 @@ class Table:
         if verb.name == "do" and command.words[0].key != "do":
             command = replace(command, words=[command.words[0], *command.words])
         return Context(self, request, command, verb, Run(self.world, tape))
+
+    def announce(self, text: str, public: str | None) -> None:
+        """Journal something that no command did."""
+        request = Request("")
+        try:
+            self._store(request, self.enter("note", records.saying(request, text, public), len(self.world.log)))
+        finally:
+            self.pending = []
 
     def enter(self, kind: str, record: Record, mark: int, action: int | None = None) -> Record:
         """Add an entry for all that was written since the world's log was `mark` long."""

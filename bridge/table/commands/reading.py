@@ -8,6 +8,7 @@ from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.views import may_answer, question_text, shown
 from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import Refused, unknown
+from rulebridge.dsl.explain.readback import read_feature
 from rulebridge.dsl.runtime import clock, values
 from rulebridge.dsl.runtime.roll import Part
 from rulebridge.dsl.runtime.run import Skip
@@ -89,7 +90,14 @@ def _overview(context: Context) -> Record:
 
 def help_with(context: Context) -> Record:
     rules, verbs = context.rules, commands.verbs()
-    actions = [each for each in rules.routines.all() if each.sort == "action"]
+    features = [each for each in rules.features.all() if context.player is None or "gm only" not in each.flags]
+    listed = set(features)
+    actions = [
+        each
+        for each in rules.routines.all()
+        if each.sort == "action"
+        and any(variant.feature is None or variant.feature in listed for variant in each.variants)
+    ]
     if not context.words:
         context.finish_reading()
         lines = [
@@ -104,17 +112,16 @@ def help_with(context: Context) -> Record:
     key = word.key
     lines = [f"{verbs[key].usage}\n    {verbs[key].about}"] if key in verbs else []
     lines += [_action_help(each) for each in actions if each.key == key]
-    lines += [
-        f"{each.kind.name} {each.name} ({each.span.place}): {' '.join(each.notes)}".rstrip(": ")
-        for each in rules.features.get(key, ())
-    ]
+    for feature in filter(listed.__contains__, rules.features.get(key, ())):
+        lines += [line for reading in read_feature(rules, feature) for line in reading.lines()]
+        lines.append(f"({feature.span.place})")
     lines += [
         f"{each.name} = {each.line.formula.span.text}"
         for each in rules.rolls.all()
         if key in (*each.words, each.key, "rolls")
     ]
     if kinds := rules.kind_words.get(key) or rules.kind_words.get(key.removesuffix("s")):
-        lines.append(", ".join(each.name for each in rules.features.all() if each.kind in kinds.kinds))
+        lines.append(", ".join(each.name for each in features if each.kind in kinds.kinds))
     if key == "settings":
         settings = [each for each in rules.values.all() if each.sort == "setting"]
         lines += [f"{each.key}={label(values.peek(context.run.frame(), each))}" for each in settings]
@@ -122,7 +129,7 @@ def help_with(context: Context) -> Record:
     if not lines:
         raise unknown(
             word.text,
-            [*verbs, *(each.name for each in actions), *rules.features.names()],
+            [*verbs, *(each.name for each in (*actions, *features))],
             "topic",
             word.span,
             "Try help alone.",

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulebridge.bridge.table.requests import Request
+from rulebridge.bridge.table.scripts import run_test
 from rulebridge.bridge.table.views import player_view
 from tests.support.skirmish import Game
 
@@ -380,3 +381,19 @@ def test_a_preview_shows_the_changes_and_makes_none():
     )
     assert game.state() == before
     assert game.refused("attack as Ann at Wolf preview=yes", "Pat")["code"] == "not_allowed"
+
+
+def test_help_reads_a_feature_back_and_keeps_the_gms_from_players():
+    game = Game('feat Twist:\n  gm only\n  note "Weak to fire."\n  action erupt: gain 1 HP\nfeat Plain: +2 to stealth')
+    assert "Weak to fire" in game.do("help Twist")["text"]
+    assert "stealth" in game.do("help Plain", player="Pat")["text"]
+    seen = " ".join(
+        game.play(text, "Pat")["text"] for text in ("help", "help feat", "help Twis", "help erup", "take Twis as Ann")
+    )
+    assert ("Twist" in seen, "erupt" in seen) == (False, False)
+
+
+def test_a_packs_test_means_its_own_rule():
+    own = "pack P\nfeat A: +1 to lore\ntest T:\n  > new Cy\n  > take A\n  > roll lore dice=2,3\n  expect total = 6"
+    rules = Game(own, "feat A: +9 to lore").rules
+    assert run_test(rules, rules.tests[0]) is None

@@ -68,7 +68,7 @@ def test_editing_a_rule_does_not_rewrite_history(table):
     stealth(table)
     save(table, "")
     table.reload()
-    assert "Quiet +2" in table.play("log 1")["text"] and stealth(table) == 0
+    assert "Quiet +2" in table.play("log 2")["text"] and stealth(table) == 0
 
 
 def test_a_demo_is_played_once_and_whole_or_not_at_all(tmp_path):
@@ -112,3 +112,16 @@ def test_a_restart_in_the_middle_of_an_edit_keeps_the_last_good_rules(tmp_path, 
     with bridge.connect() as gm:
         assert "did you mean stealth" in gm.wait_for("rules")["text"]
         assert gm.command("roll stealth dice=7,4")["rolls"][0]["total"] == 24
+
+
+def test_players_hear_when_new_rules_change_their_character(table):
+    save(table, "feat Hardy: +1 to max HP")
+    table.reload()
+    seq = table.play("take Hardy")["seq"]
+    save(table, "feat Hardy: +1 to max HP\nfeat Other: +1 to lore")
+    table.reload()
+    assert table.journal.seq == seq
+    save(table, "feat Hardy: +4 to max HP")
+    table.reload()
+    assert "changed for Ann: HP 13 -> 16; max HP 13 -> 16" in table.play("log 1", "Pat")["text"]
+    assert table.play("undo")["undone"]["seq"] == seq

@@ -34,6 +34,7 @@ export function inForceCard() {
     rules.length < found.rules.length
       ? h("button.quiet", { onclick: () => (form.all = true) }, "Show more")
       : found.more > 0 && h("p.aside", `Search to find the other ${found.more}.`),
+    h("button.quiet", { onclick: () => run("help settings", { repeatable: true }) }, "Show the table's settings"),
   );
 }
 

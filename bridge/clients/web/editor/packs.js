@@ -167,6 +167,7 @@ function shareHouseRules() {
       "form.stack",
       { onsubmit },
       h("p.muted", "They become one pack, which another table can add."),
+      h("p.muted", "It holds your comments and GM-only rules too. Read it before you post it."),
       labelled("Pack name", input(form, "name", { required: true })),
       labelled("Author", input(form, "author")),
       h("button.primary", { type: "submit" }, "Download"),
