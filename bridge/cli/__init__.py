@@ -1,5 +1,6 @@
 """The `rulebridge` command. Each subcommand is a module here with a `command`, imported only when it is run."""
 
+import gc
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,12 +11,16 @@ import click
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.dsl.errors import RuleError
 
+# Rules and tables are many small objects that last. At its usual pace, the collector walks them over and over.
+COLLECT_EVERY = 50_000
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(each.name.rstrip("_") for each in iter_modules(__path__) if not each.name.startswith("_"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        gc.set_threshold(COLLECT_EVERY)
         if cmd_name not in self.list_commands(ctx):
             return None
         # `import` and `list` are Python's own words.

@@ -247,7 +247,7 @@ def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = 
     short = period in ("turn", "round")
     resetting = {period} if short else set(run.rules.periods[: run.rules.periods.index(period) + 1])
     for entity in who if edge == "start" or not short else ():
-        for value in values.values_of(entity):
+        for value in [each for each in values.values_of(entity) if each.field in entity.fields]:
             variant = values.variant_of(entity, value)
             if variant and variant.line.resets and variant.line.resets.meaning in resetting:
                 # Every turn refills something. Only the longer spans say what.

@@ -1,5 +1,6 @@
 """How cost grows with rules, entities and journal, and how soon a runaway rule is refused."""
 
+import gc
 import sys
 import time
 import tracemalloc
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
+from rulebridge.bridge.cli import COLLECT_EVERY
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits
@@ -37,6 +39,7 @@ RUNAWAYS = [
 
 
 def measure() -> Iterator[tuple[str, float, float, str, float]]:
+    gc.set_threshold(COLLECT_EVERY)
     game = load(*finding.complete([]))
 
     def rules(count: int) -> object:
@@ -50,12 +53,15 @@ def measure() -> Iterator[tuple[str, float, float, str, float]]:
 
     def entries(count: int) -> object:
         table = Table(game)
-        _play(table, ["new Birch", *(f"set Lien={n}" for n in range(count)), "undo", "log"])
+        _play(
+            table,
+            ["new Birch", *(f"roll 1d6 + {n}" if n % 2 else "damage 0 at Birch" for n in range(count)), "undo", "log"],
+        )
         return table
 
     for what, work, count in (("rules", rules, 1_000), ("entities", entities, 300), ("entries", entries, 1_000)):
         name, fewer = f"{10 * count:,} {what}", f"{count:,} {what}"
-        yield f"{name} (ms)", _seconds(work, 10 * count) * 1e3, _seconds(work, count) * 1e3, fewer, GROWTH
+        yield f"{name} (ms)", *_milliseconds(work, count), fewer, GROWTH
         yield f"{name} (peak MB)", _megabytes(work, 10 * count), _megabytes(work, count), fewer, GROWTH
     with ProcessPoolExecutor(1, get_context("spawn")) as child:
         slowest = child.submit(slowest_refusal).result()
@@ -89,16 +95,22 @@ def _play(table: Table, commands: list[str]) -> None:
             raise RuntimeError(result["text"])
 
 
-def _seconds(work: Callable[[int], object], count: int) -> float:
-    times = []
+def _milliseconds(work: Callable[[int], object], count: int) -> tuple[float, float]:
+    """One large run against ten small ones, so that both are as long and meet as much noise."""
+    large: list[float] = []
+    small: list[float] = []
     for _ in range(3):
-        start = time.perf_counter()
-        work(count)
-        times.append(time.perf_counter() - start)
-    return min(times)
+        for times, sizes in ((large, [10 * count]), (small, [count] * 10)):
+            gc.collect()
+            start = time.perf_counter()
+            for size in sizes:
+                work(size)
+            times.append((time.perf_counter() - start) * 1e3 / len(sizes))
+    return min(large), min(small)
 
 
 def _megabytes(work: Callable[[int], object], count: int) -> float:
+    gc.collect()
     tracemalloc.start()
     try:
         work(count)
