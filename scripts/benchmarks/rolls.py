@@ -1,5 +1,6 @@
 """Rolls, checks and start-up, beside d20 and hand-written Python."""
 
+import os
 import subprocess
 import sys
 import time
@@ -24,7 +25,7 @@ Row = tuple[str, float, float, str, float | None]
 # d20 pins an old Lark that installs over ours, so it has an environment of its own.
 D20_HOME = Path(__file__).resolve().parents[2] / ".venv-d20"
 D20 = D20_HOME / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-ROUNDS, CALLS = 15, 500
+ROUNDS, CALLS = 31, 500
 # Ours, d20's spelling, and the same by hand.
 FORMULAS: list[tuple[str, str, Callable[[], int]]] = [
     ("2d10+4+3", "2d10+4+3", lambda: randint(1, 10) + randint(1, 10) + 4 + 3),
@@ -61,32 +62,37 @@ def measure() -> Iterator[Row]:
             formula = Formula(ours)
             yield (
                 f"Traced `{ours}` (µs)",
-                *_best(_timer(formula.roll), partial(d20, f"d20.roll({theirs!r})")),
+                *_side_by_side(_timer(formula.roll), partial(d20, f"d20.roll({theirs!r})")),
                 "d20, cached",
                 0.5,
             )
-            yield f"Untraced `{ours}` (µs)", *_best(_timer(formula.total), _timer(by_hand)), "randint", 3
+            yield f"Untraced `{ours}` (µs)", *_side_by_side(_timer(formula.total), _timer(by_hand)), "randint", 3
         table, rendered = _table(0), partial(d20, "str(d20.roll('2d10+4+3'))")
         check = _check(table)
-        yield "A check with ten effects and its trace (µs)", *_best(_timer(check), rendered), "d20, roll and render", 2
+        yield (
+            "A check with ten effects and its trace (µs)",
+            *_side_by_side(_timer(check), rendered),
+            "d20, roll and render",
+            2,
+        )
         yield (
             "The same, just after its sheet has changed (µs)",
-            *_best(_timer(_check(table, afresh=True)), rendered),
+            *_side_by_side(_timer(_check(table, afresh=True)), rendered),
             "d20, roll and render",
             None,
         )
         yield (
             "The same, rendered as JSON and text (µs)",
-            *_best(_timer(lambda: roll_text(roll_json(check()))), rendered),
+            *_side_by_side(_timer(lambda: roll_text(roll_json(check()))), rendered),
             "d20, roll and render",
             None,
         )
     plain, crowded = (_timer(partial(each.play, "roll stealth as Birch"), 50) for each in (table, _table(10_000)))
-    yield "The `roll` command with 10,000 untaken rules (µs)", *_best(crowded, plain), "without them", 1.1
+    yield "The `roll` command with 10,000 untaken rules (µs)", *_side_by_side(crowded, plain), "without them", 1.1
     ours_process = _process(sys.executable, "-m", "rulebridge.bridge.cli", "roll", "2d10+4+3")
     yield (
         "`rulebridge roll` as a process (ms)",
-        *_best(ours_process, _process(D20, "-c", "import d20; print(d20.roll('2d10+4+3'))"), 1e3),
+        *_side_by_side(ours_process, _process(D20, "-c", "import d20; print(d20.roll('2d10+4+3'))"), 1e3),
         "d20 script",
         2,
     )
@@ -123,13 +129,15 @@ def _timer(work: Callable[[], object], calls: int = CALLS) -> Timer:
 def _process(*command: str | Path) -> Timer:
     def timed() -> float:
         start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
+        # Both run from cached bytecode, as installed programs do.
+        subprocess.run(command, check=True, capture_output=True, env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""})
         return time.perf_counter() - start
 
     return timed
 
 
-def _best(ours: Timer, baseline: Timer, unit: float = 1e6, rounds: int = ROUNDS) -> tuple[float, float]:
-    """The two take turns, so that a busy moment slows both."""
-    times = [(ours(), baseline()) for _ in range(rounds)]
-    return min(each for each, _ in times) * unit, min(each for _, each in times) * unit
+def _side_by_side(ours: Timer, baseline: Timer, unit: float = 1e6) -> tuple[float, float]:
+    """The two take turns, so that a busy moment slows both. Gives the turn with the median ratio."""
+    turns = sorted(((ours(), baseline()) for _ in range(ROUNDS)), key=lambda turn: turn[0] / turn[1])
+    mine, theirs = turns[ROUNDS // 2]
+    return mine * unit, theirs * unit
