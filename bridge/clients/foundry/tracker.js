@@ -144,9 +144,11 @@ export function watchTracker(relay) {
    * @returns {(combatant: Combatant, options: object, userId: string) => void}
    */
   const seating = (verb) => (combatant, options, userId) => {
-    if (isOurs(options) || !isMirror(combatant.parent)) return;
+    // A fight that has just begun is marked as the mirror only once the table has answered.
+    const isStarting = isOn() && Boolean(combatant.parent?.round) && !mirroredCombat();
+    if (isOurs(options) || !(isMirror(combatant.parent) || isStarting)) return;
     relay.edited(userId, verb === "join" ? tokensIn([combatant]) : [], (cast) => {
-      const name = entityOf(cast, combatant)?.name;
+      const name = cast.snapshot.round === null ? undefined : entityOf(cast, combatant)?.name;
       return name && cast.snapshot.order.includes(name) === (verb === "leave") ? `${verb} as ${quoted(name)}` : null;
     });
   };

@@ -124,3 +124,14 @@ def test_the_tracker_runs_the_tables_fight(foundry, bridge):
     eventually(lambda: ann.js("game.combat.turns.map((each) => each.defeated)"), [False, True, False])
     bridge.play("end battle")
     eventually(ann.tracker, None)
+
+
+def test_a_combatant_added_just_as_the_fight_begins_joins(foundry, bridge):
+    foundry.add("Combat", "fight", sceneId="map", active=True)
+    for name in ("Lux", "Kit"):
+        foundry.add("Combatant", name, "fight", tokenId=name)
+    gm = foundry.join("gm", bridge.link)
+    gm.js("game.combat.startCombat().then(() => game.combat.createEmbeddedDocuments('Combatant', [{tokenId: 'Wolf'}]))")
+    eventually(
+        lambda: (gm.tracker(), table(bridge)["order"]), ([1, "Kit", ["Kit", "Wolf", "Lux"]], ["Kit", "Wolf", "Lux"])
+    )

@@ -52,7 +52,8 @@ def test_several_gms_and_tabs_act_once(foundry, bridge):
     expect(helper.play("roll strike as Wolf ask=no dice=1").locator(".rb-total")).to_have_text("488")
     bridge.play("set Life=5 as Kit")
     eventually(lambda: ann.bars("Kit")[0], (5, 12))
-    assert (rolls_in_journal(bridge), len(foundry.messages)) == (4, 6)
+    # The card may come after the bar, and messages arrive only while a page is being asked something.
+    eventually(lambda: ann.bars("Kit") and (rolls_in_journal(bridge), len(foundry.messages)), (4, 6))
 
     # The tab that relays stops answering, with no goodbye.
     gm.js("game.socket.on('module.rulebridge', () => {}); game.socket.emit = () => {}; 0")
