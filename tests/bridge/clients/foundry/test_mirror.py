@@ -131,7 +131,10 @@ def test_a_combatant_added_just_as_the_fight_begins_joins(foundry, bridge):
     for name in ("Lux", "Kit"):
         foundry.add("Combatant", name, "fight", tokenId=name)
     gm = foundry.join("gm", bridge.link)
-    gm.js("game.combat.startCombat().then(() => game.combat.createEmbeddedDocuments('Combatant', [{tokenId: 'Wolf'}]))")
+    # The rows get their places after the table has begun, and before the combat is marked as its mirror.
+    add = "game.combat.createEmbeddedDocuments('Combatant', [{tokenId: 'Wolf'}])"
+    gm.js(f"void Hooks.once('updateCombatant', () => void {add})")
+    gm.js("game.combat.startCombat()")
     eventually(
         lambda: (gm.tracker(), table(bridge)["order"]), ([1, "Kit", ["Kit", "Wolf", "Lux"]], ["Kit", "Wolf", "Lux"])
     )

@@ -77,7 +77,14 @@ export const Hooks = {
     if (![...HOOKS, RENDER_HOOK].includes(name) && !DOCUMENT_HOOK.test(name)) refuse(`no hook ${name}`);
     (listeners[name] ??= []).push(listener);
   },
-  once: (name, listener) => Hooks.on(name, listener),
+  once(name, listener) {
+    let isSpent = false;
+    return Hooks.on(name, (...given) => {
+      if (isSpent) return undefined;
+      isSpent = true;
+      return listener(...given);
+    });
+  },
   /** Never awaited: a promise does not cancel. */
   call: (name, ...args) => (listeners[name] ?? []).every((listener) => listener(...args) !== false),
   callAll: (name, ...args) => (listeners[name] ?? []).forEach((listener) => listener(...args)),
