@@ -167,9 +167,8 @@ def _tidy(context: Context, start: int) -> None:
             resources.clamp(run.frame(entity))
     for hook in effects.wasted(run):
         text = f"{hook.label} ({hook.place}): {hook.line.span.text} came when nothing was left to change."
-        run.warnings.append(
-            Line(f"{text} Move it earlier, or put it in a status to make it last.", None if hook.pack.is_game else text)
-        )
+        # The rule may be an NPC's, and its text may hold a number.
+        run.warnings.append(Line(f"{text} Move it earlier, or put it in a status to make it last.", None))
     for entity, unused in run.adjust.items():
         run.warnings.append(
             Line(*[f"{entity.name} made no roll for {', '.join(f'{key}=' for key in unused)} to change."] * 2)

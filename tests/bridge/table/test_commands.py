@@ -397,3 +397,11 @@ def test_a_packs_test_means_its_own_rule():
     own = "pack P\nfeat A: +1 to lore\ntest T:\n  > new Cy\n  > take A\n  > roll lore dice=2,3\n  expect total = 6"
     rules = Game(own, "feat A: +9 to lore").rules
     assert run_test(rules, rules.tests[0]) is None
+
+
+def test_a_wasted_effect_quotes_its_rule_to_the_gm_alone():
+    game = Game("feat Hide: on damaged: +777 to Guard")
+    game.do("take Hide as Wolf")
+    result = game.do("damage 1 at Wolf")
+    assert "+777 to Guard" in result["warnings"][0]
+    assert "777" not in json.dumps(result["public"])
