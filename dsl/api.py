@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.compiler.dice import compile_total
 from rulebridge.dsl.compiler.formulas import compile_formula
 from rulebridge.dsl.errors import BadRules, RuleError
+from rulebridge.dsl.model import Rules
 from rulebridge.dsl.runtime import rolling
-from rulebridge.dsl.runtime.gate import Gate, HandDice, SystemDice
 from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.rollers import HandDice, Roller, SystemDice
 from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.world import World
 from rulebridge.dsl.syntax.formula_parser import parse_formula
@@ -45,19 +45,19 @@ class Formula:
         self.values = {key_of(name): value for name, value in (values or {}).items()}
         self.world = World(rules or Rules())
         self.tree = prepare(text, self.world.rules, self.values, dialect, tableless=True)
-        self.gate: Gate = SystemDice()
+        self.roller: Roller = SystemDice()
         self._plan = rolling.of_formula(self.frame(), self.tree, self.text)
-        self._untraced = compile_total(self.tree, self.gate)
+        self._untraced = compile_total(self.tree, self.roller)
 
-    def frame(self, dice: Gate | None = None) -> Frame:
-        frame = Run(self.world, dice or self.gate).frame()
+    def frame(self, dice: Roller | None = None) -> Frame:
+        frame = Run(self.world, dice or self.roller).frame()
         frame.names = self.values
         return frame
 
     def roll(self, dice: Sequence[int] | None = None) -> Roll:
         """Roll it, with its trace. `dice` gives the faces in place of chance."""
         plan, hand = self._plan, None if dice is None else HandDice(list(dice))
-        plan.frame.run.restart(hand or self.gate)
+        plan.frame.run.restart(hand or self.roller)
         result = Roll(plan.name, plan.frame, self.tree)
         result.terms = plan.terms
         rolling.throw(result)

@@ -26,6 +26,10 @@ class RuleError(Exception):
     def __str__(self) -> str:
         return self.render()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Subclasses have constructors of their own, so one that crosses to another process is made without.
+        return type(self).__new__, (type(self), self.message), vars(self)
+
     def render(self) -> str:
         """`file:line:column: message`, the line with a caret under the place, and the hint."""
         severity = "warning" if self.warning else "error"

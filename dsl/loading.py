@@ -1,9 +1,9 @@
 """Rule text to rules that are ready to play: parse, check, compile."""
 
 from rulebridge.dsl.checker.linker import check
-from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.compiler.rules import compile_rules
 from rulebridge.dsl.errors import BadRules
+from rulebridge.dsl.model import Rules
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.source import Source, clean
 

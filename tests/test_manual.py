@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 from rulebridge.bridge.cli import main
+from rulebridge.bridge.host import COMMANDS, scratch_table
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.table.commands import verbs
 from rulebridge.bridge.table.scripts import run_test
-from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.loading import load
@@ -30,11 +29,11 @@ def blocks(name, kind):
 
 def test_the_language_pages_rules_load_and_pass():
     rules = load(*finding.complete([]), *blocks("language", "rules"))
-    assert [run_test(rules, each) for each in rules.tests] == [None]
+    assert [run_test(rules, each, COMMANDS) for each in rules.tests] == [None]
 
 
 def test_a_first_specialization_shows_what_the_table_says():
-    table, said = Table(load(*finding.complete([]), *blocks("first-specialization", "rules"))), ""
+    table, said = scratch_table(load(*finding.complete([]), *blocks("first-specialization", "rules"))), ""
     lines = "".join(blocks("first-specialization", "console")).splitlines()
     assert len(lines) > 10
     for line in lines:
@@ -69,7 +68,7 @@ def test_every_built_in_name_and_reserved_word_is_listed():
 
 def test_every_command_is_listed():
     assert [
-        name for name in (*verbs(), *main.list_commands(None)) if not re.search(rf"`{name}\b", page("commands"))
+        name for name in (*COMMANDS, *main.list_commands(None)) if not re.search(rf"`{name}\b", page("commands"))
     ] == []
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulebridge.bridge.cli import _options
-from rulebridge.bridge.table import surroundings
-from rulebridge.dsl.checker import model as m
+from rulebridge.bridge.storage import surroundings
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.loading import load
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import click
 
+from rulebridge.bridge.characters.macros import macros_of
+from rulebridge.bridge.characters.native_macros import native_macros
 from rulebridge.bridge.cli import _options, _tables
-from rulebridge.bridge.table.macros import macros_of
-from rulebridge.bridge.table.native_macros import native_macros
-from rulebridge.bridge.table.queries.macros import someone
-from rulebridge.bridge.table.scratch import frame_of, scratch_table
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.syntax.dialects import DIALECTS
@@ -60,21 +59,18 @@ def command(
         raise click.UsageError("Give --table or --demo, not both.")
     with _options.json_errors(as_json):
         if demo:
-            rules, state = _tables.read_demo(system, rule_files)
+            table = _tables.read_demo(system, rule_files)
         else:
-            rules, state = _tables.read_table(folder or _options.usual_table(), system, rule_files)
-        with scratch_table(rules, state) as table:
-            whom = [someone(table, name) for name in names] or [
-                each for each in table.world.everyone if not each.is_npc
-            ]
-            if not whom:
-                raise RuleError("nobody", "This table has no characters yet.", hint="Make one with new, or import one.")
-            levels = advantages or ((1, -1) if "advantage" in table.rules.measures else ())
-            frames = (frame_of(table, each) for each in whom)
-            sets = [
-                {"name": frame.me.name} | (native_macros(frame, vtt, levels) if native else _bridged(frame, vtt))
-                for frame in frames
-            ]
+            table = _tables.read_table(folder or _options.usual_table(), system, rule_files)
+        whom = [table.someone(name) for name in names] or [each for each in table.world.everyone if not each.is_npc]
+        if not whom:
+            raise RuleError("nobody", "This table has no characters yet.", hint="Make one with new, or import one.")
+        levels = advantages or ((1, -1) if "advantage" in table.rules.measures else ())
+        frames = (table.frame(each) for each in whom)
+        sets = [
+            {"name": frame.me.name} | (native_macros(frame, vtt, levels) if native else _bridged(frame, vtt))
+            for frame in frames
+        ]
     if as_json:
         _options.print_json({"ok": True, "vtt": vtt, "native": native, "characters": sets})
     else:
@@ -82,7 +78,7 @@ def command(
 
 
 def _bridged(frame: Frame, vtt: str) -> dict[str, Any]:
-    found = (each.to_json() for each in macros_of(frame))
+    found = (each.to_json() for each in macros_of(frame, COMMANDS))
     return {"macros": [{"label": each["label"], "command": each["command"], "macro": each[vtt]} for each in found]}
 
 

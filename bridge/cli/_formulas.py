@@ -11,8 +11,8 @@ import click
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.packs import finding
 from rulebridge.dsl.api import Formula
-from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.model import Rules
 from rulebridge.dsl.syntax.dialects import DIALECTS
 from rulebridge.dsl.syntax.literals import to_number
 

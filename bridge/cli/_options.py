@@ -13,7 +13,7 @@ from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.source import Source
 
 if TYPE_CHECKING:
-    from rulebridge.dsl.checker.model import Rules
+    from rulebridge.dsl.model import Rules
 
 system = click.option("--system", metavar="NAME", help=f"The game.  [default: {finding.DEFAULT_GAME}]")
 rules = click.option(

@@ -6,14 +6,15 @@ from typing import Any
 
 import click
 
+from rulebridge.bridge.authoring import previews
+from rulebridge.bridge.authoring.installing import Item, Plan, TablePacks
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
-from rulebridge.bridge.table import journal
-from rulebridge.bridge.table.folder import write_whole
-from rulebridge.bridge.table.hosting import existing_folder
-from rulebridge.bridge.table.sharing import previews
-from rulebridge.bridge.table.sharing.shelf import Item, Plan, Shelf
+from rulebridge.bridge.host import existing_folder, scratch_table
+from rulebridge.bridge.storage import journal
+from rulebridge.bridge.storage.folder import write_whole
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.model import Rules
 
 _DONE = {"add": "Added", "update": "Updated to", "remove": "Removed"}
 
@@ -48,8 +49,8 @@ def changing(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def existing_shelf(folder: Path, rule_files: Sequence[Path]) -> Shelf:
-    return Shelf(existing_folder(folder).path, None, rule_files)
+def installed_at(folder: Path, rule_files: Sequence[Path]) -> TablePacks:
+    return TablePacks(existing_folder(folder).path, None, rule_files)
 
 
 def require_answer(yes: bool, dry_run: bool, as_json: bool) -> None:
@@ -59,7 +60,7 @@ def require_answer(yes: bool, dry_run: bool, as_json: bool) -> None:
 
 def propose(plan: Plan, folder: Path, *, yes: bool, dry_run: bool, as_json: bool, force: bool = False) -> None:
     """Show the plan, ask, and carry it out."""
-    report = previews.preview(plan, journal.read_state(folder / "journal.db"))
+    report = previews.preview(plan, scratch_table(Rules(), journal.read_state(folder / "journal.db")))
     if not as_json:
         say(report["text"])
     if not force:

@@ -10,15 +10,13 @@ from typing import Any
 import click
 
 from rulebridge.bridge.cli import _options
+from rulebridge.bridge.host import HostedTable, existing_folder, play_demo, scratch_table
 from rulebridge.bridge.packs.finding import suggested
 from rulebridge.bridge.server import protocol
 from rulebridge.bridge.server.tokens import Tokens
-from rulebridge.bridge.table.folder import Folder
-from rulebridge.bridge.table.hosting import HostedTable, existing_folder, play_demo
-from rulebridge.bridge.table.journal import read_state
-from rulebridge.bridge.table.scratch import State, state_of
+from rulebridge.bridge.storage.folder import Folder
+from rulebridge.bridge.storage.journal import read_state
 from rulebridge.bridge.table.table import Table
-from rulebridge.dsl.checker.model import Rules
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.loading import load
 
@@ -26,17 +24,16 @@ folder_type = click.Path(path_type=Path, file_okay=False)
 _ANSWER_SECONDS = 30
 
 
-def read_table(path: Path, system: str | None, rule_files: Sequence[Path]) -> tuple[Rules, State]:
+def read_table(path: Path, system: str | None, rule_files: Sequence[Path]) -> Table:
     existing_folder(path)
     folder = Folder(path, system, rule_files)
-    return load(*folder.sources()), read_state(folder.journal_file)
+    return scratch_table(load(*folder.sources()), read_state(folder.journal_file))
 
 
-def read_demo(system: str | None, rule_files: Sequence[Path]) -> tuple[Rules, State]:
-    table = Table(_options.load_rules(rule_files, system, suggested(system, rule_files)))
-    with closing(table.journal):
-        play_demo(table)
-        return table.rules, state_of(table)
+def read_demo(system: str | None, rule_files: Sequence[Path]) -> Table:
+    table = scratch_table(_options.load_rules(rule_files, system, suggested(system, rule_files)))
+    play_demo(table)
+    return table
 
 
 def play_all(path: Path, system: str | None, rule_files: Sequence[Path], commands: Sequence[str]) -> None:

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.authoring.installing import Plan, TablePacks
 from rulebridge.bridge.cli import _options, _sharing
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.packs import fetching, finding
-from rulebridge.bridge.table.sharing.shelf import Plan, Shelf
 from rulebridge.dsl.syntax.names import key_of
 
 
@@ -33,21 +33,21 @@ def command(
     """
     _sharing.require_answer(yes, dry_run, as_json)
     with _options.json_errors(as_json):
-        shelf = Shelf(folder, system, rule_files)
-        plan = _plan(shelf, " ".join(words), sha256)
+        installed = TablePacks(folder, system, rule_files)
+        plan = _plan(installed, " ".join(words), sha256)
         if plan.replaces == plan.item:
             _sharing.unchanged(f"This table already has {plan.item.heading.title}.", plan.item, as_json)
             return
-        if not shelf.exists and not as_json:
+        if not installed.exists and not as_json:
             say(f"There is no table in {folder} yet, so this starts one. For another table, add --table DIR.\n")
         _sharing.propose(plan, folder, yes=yes, dry_run=dry_run, as_json=as_json, force=force)
 
 
-def _plan(shelf: Shelf, where: str, sha256: str | None) -> Plan:
+def _plan(installed: TablePacks, where: str, sha256: str | None) -> Plan:
     shipped = key_of(where) in finding.shipped_packs() and not Path(where).is_file()
     like_a_name = not fetching.is_link(where) and not set(where) & set("./\\") and not Path(where).exists()
     if shipped or like_a_name:
         if sha256:
             raise click.UsageError("--sha256 is for a file or a link.")
-        return shelf.adding_shipped(where)
-    return shelf.adding(fetching.fetch(where), sha256)
+        return installed.adding_shipped(where)
+    return installed.adding(fetching.fetch(where), sha256)

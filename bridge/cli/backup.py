@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from rulebridge.bridge.cli import _options
-from rulebridge.bridge.table.backups import back_up
-from rulebridge.bridge.table.hosting import existing_folder
+from rulebridge.bridge.host import existing_folder
+from rulebridge.bridge.storage.backups import back_up
 
 
 @click.command()

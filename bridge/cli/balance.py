@@ -3,16 +3,17 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.analysis.balance import Scales
+from rulebridge.bridge.analysis.baseline import Baseline, read_baseline
+from rulebridge.bridge.analysis.page import report_html
+from rulebridge.bridge.analysis.replays import Replays
+from rulebridge.bridge.analysis.report import report_text
 from rulebridge.bridge.cli import _options, _tables
 from rulebridge.bridge.cli._progress import progress_bar
+from rulebridge.bridge.host import scratch_table
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.table.folder import unwritable
-from rulebridge.bridge.table.weighing.balance import Scales
-from rulebridge.bridge.table.weighing.bench import Bench, read_bench
-from rulebridge.bridge.table.weighing.page import report_html
-from rulebridge.bridge.table.weighing.report import report_text
-from rulebridge.bridge.table.weighing.stage import Stage
-from rulebridge.dsl.checker import model as m
+from rulebridge.bridge.storage.folder import unwritable
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.world import Entity
@@ -58,15 +59,15 @@ def command(
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("The report's name must end in .html.", param_hint="--html")
     with _options.json_errors(as_json):
-        rules = _tables.read_table(folder, system, rule_files)[0] if folder else _load(rule_files, system)
-        feature, bench, stage = _feature(rules, name), read_bench(rules, scene), Stage(rules, {})
-        bench.questions = [f"odds {each}" for each in ask] or bench.questions
-        for each in (*bench.setup, *setup):
-            stage.set_up(each)
-        subject = _subject(stage, who)
+        rules = _tables.read_table(folder, system, rule_files).rules if folder else _load(rule_files, system)
+        feature, baseline, replays = _feature(rules, name), read_baseline(rules, scene), Replays(scratch_table(rules))
+        baseline.questions = [f"odds {each}" for each in ask] or baseline.questions
+        for each in (*baseline.setup, *setup):
+            replays.set_up(each)
+        subject = _subject(replays, who)
         for each in vary:
-            _vary(stage, bench, subject, each)
-        scales = Scales(stage, bench, subject)
+            _vary(replays, baseline, subject, each)
+        scales = Scales(replays, baseline, subject)
         with progress_bar() as progress:
             report = scales.report(scales.entrant(feature, choices, then), progress)
         if page:
@@ -93,10 +94,10 @@ def _feature(rules: m.Rules, name: str) -> m.Feature:
     return found[0]
 
 
-def _subject(stage: Stage, who: str | None) -> Entity:
-    everyone = stage.world.everyone
+def _subject(replays: Replays, who: str | None) -> Entity:
+    everyone = replays.world.everyone
     if who:
-        if found := stage.world.find(key_of(who)):
+        if found := replays.world.find(key_of(who)):
             return found
         raise unknown(who, [each.name for each in everyone], "character", None)
     if found := next((each for each in everyone if not each.is_npc), None):
@@ -105,14 +106,14 @@ def _subject(stage: Stage, who: str | None) -> Entity:
     raise RuleError("no_actor", "There is no character to weigh it on.", hint=hint)
 
 
-def _vary(stage: Stage, bench: Bench, subject: Entity, text: str) -> None:
+def _vary(replays: Replays, baseline: Baseline, subject: Entity, text: str) -> None:
     """Unless the text says whose, the numbers go where the game's scene has them, or to the first who has the value."""
     command = parse_command(f"set {text}")
     key = next(iter(command.settings), "")
-    declared = stage.rules.values.get(key, ())
-    owners = (each for each in (subject, *stage.world.everyone) if any(values.variant_of(each, v) for v in declared))
-    whom = bench.axes[key].whom if key in bench.axes else next(owners, subject).name
-    bench.vary(command, command.actor.text if command.actor else whom)
+    declared = replays.rules.values.get(key, ())
+    owners = (each for each in (subject, *replays.world.everyone) if any(values.variant_of(each, v) for v in declared))
+    whom = baseline.axes[key].whom if key in baseline.axes else next(owners, subject).name
+    baseline.vary(command, command.actor.text if command.actor else whom)
 
 
 def _write(page: Path, html: str) -> None:

@@ -6,11 +6,12 @@ import click
 
 from rulebridge.bridge.cli import _authoring, _options, _sharing
 from rulebridge.bridge.cli._terminal import counted, say
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.packs import bundling, finding, pins
 from rulebridge.bridge.packs.headings import file_stem, heading_of
-from rulebridge.bridge.table import surroundings
+from rulebridge.bridge.storage import surroundings
 from rulebridge.bridge.table.scripts import run_test
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.syntax.source import Source
@@ -65,7 +66,7 @@ def _prove(source: Source, rules: m.Rules, pack: m.Pack, force: bool) -> int:
     needed = {seen for each in rules.packs if each.key in needs for seen in each.sees}
     alone = load(source, *(each for other in rules.packs if other in needed for each in other.sources))
     tests = [each for each in alone.tests if each.span.source is source]
-    failed = [test.name for test in tests if run_test(alone, test)]
+    failed = [test.name for test in tests if run_test(alone, test, COMMANDS)]
     if failed and not force:
         message = f"These tests fail, so no bundle was made: {listed(failed, 'and')}."
         raise RuleError("test_failed", message, hint="See why with rulebridge test, or add --force.")

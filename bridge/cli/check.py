@@ -6,7 +6,7 @@ import click
 
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import counted, say
-from rulebridge.bridge.table import surroundings
+from rulebridge.bridge.storage import surroundings
 from rulebridge.dsl.checker.warnings import diagnose
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.lines import parse_file

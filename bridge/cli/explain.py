@@ -5,13 +5,13 @@ import click
 
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
-from rulebridge.bridge.table import surroundings
-from rulebridge.bridge.table.folder import Folder
-from rulebridge.bridge.table.hosting import existing_folder
-from rulebridge.dsl.checker.model import Rules
+from rulebridge.bridge.host import existing_folder
+from rulebridge.bridge.storage import surroundings
+from rulebridge.bridge.storage.folder import Folder
 from rulebridge.dsl.explain.readback import read_source
 from rulebridge.dsl.explain.topics import Topic, explain
 from rulebridge.dsl.loading import load
+from rulebridge.dsl.model import Rules
 from rulebridge.dsl.syntax.names import key_of
 
 

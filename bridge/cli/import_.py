@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.characters.importers import read_character
+from rulebridge.bridge.characters.importers.outlines import Import, text_in
 from rulebridge.bridge.cli import _options, _tables
-from rulebridge.bridge.table.importers import read_character
-from rulebridge.bridge.table.importers.drafts import Import, text_in
+from rulebridge.bridge.host import scratch_table
 from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.syntax.source import Source, decode
 
@@ -34,10 +35,10 @@ def command(
     with _options.json_errors(as_json):
         source = _read(file)
         if folder and (folder / "table.json").exists():
-            rules, state = _tables.read_table(folder, system, rule_files)
+            table = _tables.read_table(folder, system, rule_files)
         else:
-            rules, state = _options.load_rules(rule_files, system), {}
-        found = read_character(source, rules, state, name)
+            table = scratch_table(_options.load_rules(rule_files, system))
+        found = read_character(source, table, name)
         if folder:
             _tables.play_all(folder, system, rule_files, found.commands)
     if as_json:

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.authoring.installing import Item, TablePacks
 from rulebridge.bridge.cli import _options, _sharing
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.table.sharing.shelf import Item, Shelf
 
 _STATES = {
     "changed": "CHANGED since it was added: accept it with add, or restore it with update",
@@ -24,22 +24,22 @@ _STATES = {
 def command(folder: Path, system: str | None, rule_files: Sequence[Path], as_json: bool) -> None:
     """List a table's packs, and the shipped packs that it could add."""
     with _options.json_errors(as_json):
-        shelf = Shelf(folder, system, rule_files)
+        installed = TablePacks(folder, system, rule_files)
         if as_json:
-            _options.print_json({"ok": True, "table": str(folder) if shelf.exists else None, **shelf.to_json()})
+            _options.print_json({"ok": True, "table": str(folder) if installed.exists else None, **installed.to_json()})
         else:
-            say("\n".join(_lines(shelf)))
+            say("\n".join(_lines(installed)))
 
 
-def _lines(shelf: Shelf) -> Iterator[str]:
-    game, *packs = shelf.items()
-    if shelf.exists:
-        yield f"The table in {shelf.path} plays {game.heading.title}" + (", with:" if packs else ", with no packs.")
+def _lines(installed: TablePacks) -> Iterator[str]:
+    game, *packs = installed.items()
+    if installed.exists:
+        yield f"The table in {installed.path} plays {game.heading.title}" + (", with:" if packs else ", with no packs.")
         for item in [game, *packs] if game.sha256 else packs:
             yield f"  {_title(item)}\n      {_state(item)}"
     else:
-        yield f"There is no table in {shelf.path}. The games are {', '.join(finding.games())}."
-    if available := shelf.available():
+        yield f"There is no table in {installed.path}. The games are {', '.join(finding.games())}."
+    if available := installed.available():
         yield f"\nShipped packs for {game.heading.name}, to add by name:"
         for item in available:
             about = item.heading.credits.get("about")

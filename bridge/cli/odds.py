@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from rulebridge.bridge.analysis.wording import odds_text, summary
 from rulebridge.bridge.cli import _formulas, _options
-from rulebridge.bridge.table.weighing.wording import odds_text, summary
 from rulebridge.dsl.api import Formula
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.odds import odds_of
@@ -104,21 +104,22 @@ def _at_table(
     rule_files: Sequence[Path],
 ) -> dict[str, Any]:
     # Imported here, so that the odds of a formula come without loading a table.
+    from rulebridge.bridge.analysis.answers import weigh
+    from rulebridge.bridge.analysis.exploring import Effort
+    from rulebridge.bridge.analysis.replays import Replays
     from rulebridge.bridge.cli import _tables
     from rulebridge.bridge.cli._progress import progress_bar
-    from rulebridge.bridge.table.weighing.answers import weigh
-    from rulebridge.bridge.table.weighing.exploring import Effort
-    from rulebridge.bridge.table.weighing.stage import Stage
+    from rulebridge.bridge.host import scratch_table
 
     if folder:
-        stage = Stage(*_tables.read_table(folder, system, rule_files))
+        replays = Replays(_tables.read_table(folder, system, rule_files))
     else:
-        stage = (
-            Stage(*_tables.read_demo(system, rule_files))
+        replays = (
+            Replays(_tables.read_demo(system, rule_files))
             if demo
-            else Stage(_options.load_rules(rule_files, system), {})
+            else Replays(scratch_table(_options.load_rules(rule_files, system)))
         )
-    with stage.trying(), progress_bar() as progress:
+    with replays.trying(), progress_bar() as progress:
         for each in setup:
-            stage.set_up(each)
-        return weigh(stage, text, Effort(samples=samples, progress=progress))
+            replays.set_up(each)
+        return weigh(replays, text, Effort(samples=samples, progress=progress))

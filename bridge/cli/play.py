@@ -7,8 +7,8 @@ import click
 
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
+from rulebridge.bridge.host import HostedTable, play_demo, scratch_table
 from rulebridge.bridge.packs.finding import read_source, suggested
-from rulebridge.bridge.table.hosting import HostedTable, play_demo
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.syntax.source import decode
 
@@ -64,7 +64,7 @@ def _console(table: Table, folder: Path | None) -> Iterable[str]:
 def _table(folder: Path | None, demo: bool, system: str | None, rule_files: Sequence[Path]) -> Table:
     if folder:
         return HostedTable(folder, system, rule_files, demo)
-    table = Table(_options.load_rules(rule_files, system, suggested(system, rule_files) if demo else ()))
+    table = scratch_table(_options.load_rules(rule_files, system, suggested(system, rule_files) if demo else ()))
     if demo:
         play_demo(table)
     return table

@@ -15,5 +15,5 @@ def command(
     """Take a pack from a table. Characters keep what they took from it, for if it returns."""
     _sharing.require_answer(yes, dry_run, as_json)
     with _options.json_errors(as_json):
-        plan = _sharing.existing_shelf(folder, rule_files).removing(" ".join(words))
+        plan = _sharing.installed_at(folder, rule_files).removing(" ".join(words))
         _sharing.propose(plan, folder, yes=yes, dry_run=dry_run, as_json=as_json)

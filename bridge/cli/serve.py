@@ -12,11 +12,11 @@ from threading import Thread
 import click
 
 from rulebridge.bridge.cli import _options
+from rulebridge.bridge.host import HostedTable
 from rulebridge.bridge.server import addresses, limits
 from rulebridge.bridge.server.addresses import Address
 from rulebridge.bridge.server.bridge import serving
 from rulebridge.bridge.server.tokens import link
-from rulebridge.bridge.table.hosting import HostedTable
 
 PORT = 8765
 _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)

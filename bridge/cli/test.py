@@ -7,7 +7,8 @@ import click
 
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
-from rulebridge.bridge.table import surroundings
+from rulebridge.bridge.host import COMMANDS
+from rulebridge.bridge.storage import surroundings
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.loading import load
 
@@ -27,7 +28,7 @@ def command(files: Sequence[Path], system: str | None, rule_files: Sequence[Path
         for each in rules.tests
         if _options.is_among(each.span.source, files) and only.casefold() in each.name.casefold()
     ]
-    failures = [(test, failure) for test in tests if (failure := run_test(rules, test))]
+    failures = [(test, failure) for test in tests if (failure := run_test(rules, test, COMMANDS))]
     if as_json:
         failed = [failure.to_json() | {"test": test.name, "trace": failure.trace} for test, failure in failures]
         _options.print_json({"ok": not failures, "passed": len(tests) - len(failures), "failed": failed})

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from rulebridge.bridge.cli import _options
+from rulebridge.bridge.host import existing_folder
 from rulebridge.bridge.server.tokens import Tokens, link
-from rulebridge.bridge.table.hosting import existing_folder
 
 _table = click.option("--table", "folder", default=_options.usual_table, type=click.Path(path_type=Path), metavar="DIR")
 

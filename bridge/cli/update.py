@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.authoring.installing import Item, Plan, TablePacks
 from rulebridge.bridge.cli import _options, _sharing
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.packs import fetching
-from rulebridge.bridge.table.sharing.shelf import Item, Plan, Shelf
 from rulebridge.dsl.errors import RuleError
 
 
@@ -31,15 +31,15 @@ def command(
     if origin and not words:
         raise click.UsageError("--from needs the name of a pack.")
     with _options.json_errors(as_json):
-        shelf = _sharing.existing_shelf(folder, rule_files)
-        items = [shelf.find(" ".join(words))] if words else [each for each in shelf.items() if each.sha256]
+        installed = _sharing.installed_at(folder, rule_files)
+        items = [installed.find(" ".join(words))] if words else [each for each in installed.items() if each.sha256]
     if not items and not as_json:
         say("This table has no added packs. Those that ship with rulebridge are updated with it.")
     failed = False
     for item in items:
         # One dead link must not keep the other packs old.
         try:
-            plan = _plan(_sharing.existing_shelf(folder, rule_files), item, origin)
+            plan = _plan(_sharing.installed_at(folder, rule_files), item, origin)
             if plan.item == item:
                 _sharing.unchanged(f"{item.heading.title} is up to date.", item, as_json)
             else:
@@ -56,12 +56,12 @@ def command(
     sys.exit(failed)
 
 
-def _plan(shelf: Shelf, item: Item, origin: str | None) -> Plan:
+def _plan(installed: TablePacks, item: Item, origin: str | None) -> Plan:
     name, origin = item.heading.name, origin or (item.origin if item.sha256 else None)
     if origin is None:
         hint = "A shipped pack is updated with rulebridge itself. For another, say where with --from FILE or URL."
         raise RuleError("usage", f"{name} did not come from a file or a link.", hint=hint)
-    plan = shelf.adding(fetching.fetch(origin))
+    plan = installed.adding(fetching.fetch(origin))
     if plan.item.heading.key != item.heading.key:
         message = f"{origin} now holds {plan.item.heading.name}, not {name}."
         raise RuleError("wrong_pack", message, hint="Nothing was changed. To have that one too, use rulebridge add.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulebridge.bridge.table import surroundings
-from rulebridge.dsl.checker import model as m
+from rulebridge.bridge.storage import surroundings
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.warnings import diagnose
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.explain.readback import read_line, touched

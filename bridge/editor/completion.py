@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rulebridge.bridge.editor.analysis import Analysis
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.lexer import STRING, Token

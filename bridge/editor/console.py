@@ -12,9 +12,9 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from rulebridge.bridge.table import commands, playing
+from rulebridge.bridge.table import playing
 from rulebridge.bridge.table.table import Table
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.runtime import clock
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of, spoken, written
@@ -84,7 +84,7 @@ class CommandCompleter(Completer):
     def _choices(self, before: list[str]) -> Iterator[Choice]:
         rules = self.table.rules
         if not before:
-            yield from ((name, verb.about) for name, verb in commands.verbs().items())
+            yield from ((name, verb.about) for name, verb in self.table.commands.items())
             yield from self._actions()
             yield LEAVING[0], "Leave the console."
             return
@@ -115,7 +115,7 @@ class CommandCompleter(Completer):
             pool = (each for each in fitting if each.kind.key != "rule" and (verb in ("take", "apply") or each in held))
             yield from map(self._feature, pool)
         elif verb in ("disable", "enable", "help", "balance"):
-            yield from ((name, "command") for name in commands.verbs() if verb == "help")
+            yield from ((name, "command") for name in self.table.commands if verb == "help")
             yield from map(self._feature, features)
         elif verb in _SOMEONE:
             yield from self._people()
@@ -146,12 +146,12 @@ class CommandCompleter(Completer):
         return {name: given for variant in variants for name, given in variant.givens.items()}
 
     def _keys(self, verb: str) -> Iterator[Choice]:
-        values, known = self.table.rules.values.all(), commands.verbs().get(verb)
+        values, known = self.table.rules.values.all(), self.table.commands.get(verb)
         if verb in ("new", "set"):
             sorts = ("stat", "resource", "value") + ("toggle", "setting") * (verb == "set")
             yield from ((each.name.replace(" ", "_"), each.sort) for each in values if each.sort in sorts)
             return
-        usage = (known or commands.verbs()["do"]).usage
+        usage = (known or self.table.commands["do"]).usage
         yield from ((key, "") for key in re.findall(r"\b([a-z]+)=", usage))
         yield from ((key, "detail") for key in self._details(verb))
         if verb in ("roll", "do") or not known:

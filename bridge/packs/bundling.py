@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rulebridge.bridge.packs.finding import STARTER
 from rulebridge.bridge.packs.headings import heading_of
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formatter import formatted

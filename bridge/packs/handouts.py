@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from html import escape
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import listed
 from rulebridge.dsl.explain.readback import Reading, read_line, touched
 from rulebridge.dsl.syntax import statements as s
@@ -26,7 +26,7 @@ pre { background: #f6f4ef; padding: .6rem; overflow-x: auto; font-size: .85rem }
 
 
 @dataclass
-class Entry:
+class Article:
     title: str
     readings: list[Reading]
     notes: list[str] = field(default_factory=list)
@@ -39,11 +39,11 @@ class Handout:
     title: str
     facts: str
     about: str
-    sections: dict[str, list[Entry]]
+    sections: dict[str, list[Article]]
 
 
 def handout(rules: m.Rules, pack: m.Pack) -> Handout:
-    sections: dict[str, list[Entry]] = {_GENERAL: [Entry("", [])]}
+    sections: dict[str, list[Article]] = {_GENERAL: [Article("", [])]}
     for line in (each for each in pack.lines if not isinstance(each, _UNTOLD)):
         if isinstance(line, s.FeatureLine) and line.meaning.kind.key != "sort":
             kind = line.meaning.kind.name
@@ -65,14 +65,14 @@ def handout(rules: m.Rules, pack: m.Pack) -> Handout:
     return Handout(title, " · ".join(filter(None, facts)), credits.get("about", ""), sections)
 
 
-def _entry(rules: m.Rules, line: s.FeatureLine) -> Entry:
+def _entry(rules: m.Rules, line: s.FeatureLine) -> Article:
     feature = line.meaning
     title = feature.name + (f" (added to {feature.pack.name}'s)" if line.extends else "")
     readings = [read_line(rules, each) for each in line.body if not isinstance(each, s.Note)]
     notes = [each.text for each in line.body if isinstance(each, s.Note)]
     *_, last = line.walk()
     touches = listed((each.name for each in touched(rules, [line])), "and", most=12)
-    return Entry(title, readings, notes, touches, line.span.to(last.span).text)
+    return Article(title, readings, notes, touches, line.span.to(last.span).text)
 
 
 def as_text(page: Handout) -> str:
@@ -106,7 +106,7 @@ def _paragraph(text: str, style: str) -> str:
     return f'<p class="{style}">{escape(text)}</p>' if text else ""
 
 
-def _article(entry: Entry) -> str:
+def _article(entry: Article) -> str:
     if not entry.title:
         return _bullets(entry.readings)
     parts = [f"<h3>{escape(entry.title)}</h3>", *(_paragraph(each, "note") for each in entry.notes)]

@@ -11,9 +11,10 @@ from typing import Any, cast
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
+from rulebridge.bridge.host import HostedTable
 from rulebridge.bridge.server import files, limits, protocol
 from rulebridge.bridge.server.addresses import Address
-from rulebridge.bridge.server.clients import Client, Frame, turn_away
+from rulebridge.bridge.server.clients import Client, Outgoing, turn_away
 from rulebridge.bridge.server.conversation import Conversation
 from rulebridge.bridge.server.events import Events
 from rulebridge.bridge.server.pacing import SlowWork
@@ -21,9 +22,8 @@ from rulebridge.bridge.server.roster import Roster
 from rulebridge.bridge.server.sockets import Socket
 from rulebridge.bridge.server.tokens import Tokens
 from rulebridge.bridge.server.worker import Worker
-from rulebridge.bridge.table import journal
+from rulebridge.bridge.storage import journal
 from rulebridge.bridge.table.faults import as_error
-from rulebridge.bridge.table.hosting import HostedTable
 from rulebridge.dsl.errors import RuleError
 
 WATCH_SECONDS = 0.15
@@ -56,7 +56,7 @@ class Bridge:
         self._strangers: dict[Socket, int] = {}
         self._reloads = table.reloads
         # The frame that tells of broken rule files, while they are broken.
-        self._broken_rules: Frame | None = None
+        self._broken_rules: Outgoing | None = None
 
     async def listen(self) -> Server:
         # The parsers are built on first use, which should not be a player's first click.

@@ -14,7 +14,7 @@ from rulebridge.bridge.server.pacing import Allowance
 from rulebridge.bridge.server.sockets import Socket
 from rulebridge.dsl.errors import RuleError
 
-Frame = dict[str, Any]
+Outgoing = dict[str, Any]
 _CLOSE_CODES = {
     "no_hello": 4400,
     "bad_protocol": 4400,
@@ -24,7 +24,7 @@ _CLOSE_CODES = {
 }
 
 
-def encode(frame: Frame) -> str:
+def encode(frame: Outgoing) -> str:
     try:
         return to_json(frame, inf_nan_mode="null").decode()
     except ValueError:
@@ -59,7 +59,7 @@ class Client:
     def role(self) -> str:
         return "gm" if self.player is None else "player"
 
-    def send(self, frame: Frame) -> None:
+    def send(self, frame: Outgoing) -> None:
         self.post(encode(frame))
 
     def post(self, *texts: str) -> None:

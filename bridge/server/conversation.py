@@ -7,14 +7,15 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar
 
+from rulebridge.bridge import queries
 from rulebridge.bridge.server import limits, protocol, roster
-from rulebridge.bridge.server.clients import Client, Frame, encode, merged
+from rulebridge.bridge.server.clients import Client, Outgoing, encode, merged
 from rulebridge.bridge.server.events import Cause, Events
 from rulebridge.bridge.server.pacing import SlowWork, too_fast
 from rulebridge.bridge.server.worker import Worker
-from rulebridge.bridge.table import queries, records
+from rulebridge.bridge.storage.journal import Entry
+from rulebridge.bridge.table import records
 from rulebridge.bridge.table.faults import as_error
-from rulebridge.bridge.table.journal import Entry
 from rulebridge.bridge.table.requests import Request, require_gm
 from rulebridge.bridge.table.table import Reply, Table
 from rulebridge.bridge.table.views import view
@@ -145,7 +146,7 @@ class Conversation:
         # Frames that have already arrived are read without a pause, which would starve everyone else.
         await asyncio.sleep(0)
 
-    def _failure(self, frame: Asked, error: RuleError) -> Frame:
+    def _failure(self, frame: Asked, error: RuleError) -> Outgoing:
         request = Request(getattr(frame, "text", "")[:COMMAND_LENGTH], self._player(frame))
         seen = view(records.of_error(request, error), request.player)
         if frame.type == "command":

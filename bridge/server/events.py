@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rulebridge.bridge.server import limits
 from rulebridge.bridge.server.clients import Client, encode, merged
+from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table.faults import as_error
-from rulebridge.bridge.table.journal import Entry
 from rulebridge.bridge.table.records import Record, saying
 from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.views import player_view, view

@@ -9,8 +9,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rulebridge.bridge.packs.finding import read_source
-from rulebridge.bridge.table import storage
-from rulebridge.bridge.table.folder import write_whole
+from rulebridge.bridge.storage import database
+from rulebridge.bridge.storage.folder import write_whole
 from rulebridge.bridge.table.requests import ANY_PLAYER, same_player
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError, listed, unknown
@@ -99,7 +99,7 @@ class Tokens:
     @contextmanager
     def _changing(self) -> Iterator[_Stored]:
         """Changes the file alone, under a lock, on any thread. `refresh` then takes the change up."""
-        held = storage.lock(self.file.with_suffix(".lock"), wait=10)
+        held = database.lock(self.file.with_suffix(".lock"), wait=10)
         if held is None:
             raise RuleError("in_use", f"Another rulebridge is changing {self.file}.", hint="Try again.")
         with closing(held):

@@ -7,8 +7,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
+from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table.faults import as_error
-from rulebridge.bridge.table.journal import Entry
 from rulebridge.bridge.table.table import Table
 
 T = TypeVar("T")

@@ -1,1 +1,1 @@
-"""A table: its commands, who may give them, and its journal."""
+"""Play: requests, commands, questions, and what each reader sees of them."""

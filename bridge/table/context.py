@@ -1,15 +1,15 @@
 """What a command's code is given: the table, the words typed, and ways to read them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.table.requests import Request, controls, require_control, require_gm, same_player
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.declarations import clash
 from rulebridge.dsl.errors import RuleError, listed, unknown
-from rulebridge.dsl.runtime.gate import HandDice
+from rulebridge.dsl.runtime.rollers import HandDice
 from rulebridge.dsl.runtime.run import Frame, Run
 from rulebridge.dsl.runtime.things import Number, TypedDice, store
 from rulebridge.dsl.runtime.world import Entity
@@ -37,6 +37,25 @@ class Verb:
     about: str
     plays: bool = True
     gm_only: bool = False
+
+
+Commands = Mapping[str, Verb]
+
+
+def verb_for(command: Command, commands: Commands, rules: m.Rules) -> Verb:
+    """A word that is no command may start the name of an action."""
+    first = command.words[0]
+    if first.key in commands and not first.quoted:
+        return commands[first.key]
+    keys = [word.key for word in command.words[:8]]
+    if any("_".join(keys[:end]) in rules.routines for end in range(1, len(keys) + 1)):
+        return commands["do"]
+    if first.key in rules.roll_words or first.text[:1].isdecimal():
+        raise RuleError(
+            "unknown_name", f"{first.text} is not a command.", first.span, f"Write roll {command.span.text}"
+        )
+    actions = [each.name for each in rules.routines.all() if each.sort == "action"]
+    raise unknown(first.text, [*commands, *actions], "command or action", first.span, "Try help.")
 
 
 def number_of(word: Word) -> Number:
@@ -92,16 +111,7 @@ class Context:
         return joined(words)
 
     def entity(self, word: Word) -> Entity:
-        found = self.world.find(word.key)
-        if found is None:
-            raise unknown(
-                word.text,
-                [each.name for each in self.world.everyone],
-                "character or NPC",
-                word.span,
-                "Make one with new.",
-            )
-        return found
+        return self.table.someone(word.text, word.span)
 
     def actor(self, needed: bool = True, or_sole: bool = False) -> Entity:
         """Who acts: as named, or the sender's only character. If nobody is needed, the GM."""

@@ -11,10 +11,10 @@ from rulebridge.bridge.table.requests import Request
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import clock, effects, features, resources
-from rulebridge.dsl.runtime.gate import HandDice
 from rulebridge.dsl.runtime.questions import Question
+from rulebridge.dsl.runtime.rollers import HandDice
 from rulebridge.dsl.runtime.run import Line
-from rulebridge.dsl.runtime.tape import Entry, Retake, Tape, faces_of
+from rulebridge.dsl.runtime.tape import Retake, Tape, TapeItem, faces_of
 from rulebridge.dsl.runtime.world import Entity, World
 
 if TYPE_CHECKING:
@@ -29,13 +29,15 @@ _ACTING = ("do", "roll")
 @dataclass
 class OpenAction:
     request: dict[str, Any]
-    tape: list[Entry]
+    tape: list[TapeItem]
     question: dict[str, Any]
     who: str
     actor: str | None
     began: int
     # The dice of a retargeted action that it has yet to draw again.
-    spare: list[Entry]
+    spare: list[TapeItem]
+    # Whom each name in its text meant when it began.
+    named: dict[str, str]
 
 
 def open_actions(world: World) -> list[OpenAction]:
@@ -86,7 +88,7 @@ def resume(
     """Run the action again with one more answer. None takes the default, as do later questions to `defaults`."""
     world, mark = table.world, len(table.world.log)
     reply = {"question": action.question["name"], "who": action.who, "answer": answer, "adjust": adjust}
-    tape, request = Tape(Retake(table.gate, action.spare), [*action.tape, reply], hand), Request(**action.request)
+    tape, request = Tape(Retake(table.roller, action.spare), [*action.tape, reply], hand), Request(**action.request)
     close(world, action)
     try:
         context = table.context(request, tape)
@@ -142,8 +144,8 @@ def _advance(context: Context, mark: int, action: OpenAction | None) -> Record:
         began = action.began if action else table.next_seq
         actor = run.orders.actor.id if run.orders.actor else None
         request = asdict(context.request) | {"id": None, "scope": ""}
-        spare = run.dice.gate.unused() if isinstance(run.dice.gate, Retake) else []
-        waiting = OpenAction(request, run.dice.entries, record["question"], question.who.id, actor, began, spare)
+        spare = run.dice.roller.unused() if isinstance(run.dice.roller, Retake) else []
+        waiting = OpenAction(request, run.dice.entries, record["question"], question.who.id, actor, began, spare, {})
         world.put(world.table, f"{OPEN}{table.next_seq}", asdict(waiting))
         return table.enter("open", record, mark, began)
     run.dice.finish()

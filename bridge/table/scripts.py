@@ -4,9 +4,10 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulebridge.bridge.table.context import Commands
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.views import View
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Run
@@ -32,15 +33,13 @@ class Failure(RuleError):
     trace = ""
 
 
-def run_test(rules: m.Rules, test: m.Script) -> Failure | None:
-    table = Table(rules, gate=SeededDice())
+def run_test(rules: m.Rules, test: m.Script, commands: Commands) -> Failure | None:
+    table = Table(rules, commands, roller=SeededDice())
     table.home = test.pack
     try:
         play_scene(table, test)
     except Failure as failure:
         return failure
-    finally:
-        table.journal.close()
     return None
 
 
@@ -81,7 +80,7 @@ class _Player:
 
     def _expect(self, line: s.Expect, condition: f.Expr) -> None:
         last = self.table.last_run
-        run = Run(self.table.world, self.table.gate, last.orders)
+        run = Run(self.table.world, self.table.roller, last.orders)
         run.log = last.log if self.result.get("rolls") else []
         frame = run.frame(last.orders.actor, last.orders.targets)
         frame.roll = next((each for each in run.log if isinstance(each, Roll)), None)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rulebridge.bridge.table.views import shown
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime import features, values
 from rulebridge.dsl.runtime.features import unmet

@@ -1,25 +1,27 @@
 """Runs commands one at a time. Each is one transaction: all of it reaches the journal, or none of it happened."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from rulebridge.bridge.table import commands, playing, records
-from rulebridge.bridge.table.context import Context
-from rulebridge.bridge.table.journal import Answered, Entry, Journal
+from rulebridge.bridge.storage.journal import Answered, Entry, Journal
+from rulebridge.bridge.table import playing, records
+from rulebridge.bridge.table.context import Commands, Context, verb_for
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm
 from rulebridge.bridge.table.views import View, view
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker.model import Pack, Rules
-from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime.gate import Gate, SystemDice
-from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.errors import RuleError, unknown
+from rulebridge.dsl.model import Pack, Rules
+from rulebridge.dsl.runtime.rollers import Roller, SystemDice
+from rulebridge.dsl.runtime.run import Frame, Line, Run
 from rulebridge.dsl.runtime.tape import Tape
-from rulebridge.dsl.runtime.world import World
+from rulebridge.dsl.runtime.world import Entity, State, World
 from rulebridge.dsl.syntax.command import parse_command
+from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Span
 
 # A macro sends the same text every time. Commands are only ever read, so one can be shared.
 _parsed = lru_cache(maxsize=256)(parse_command)
@@ -36,17 +38,57 @@ class Reply:
 
 
 class Table:
-    def __init__(self, rules: Rules, journal: Journal | None = None, gate: Gate | None = None) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        commands: Commands,
+        journal: Journal | None = None,
+        roller: Roller | None = None,
+        state: State | None = None,
+    ) -> None:
+        """With no journal, nothing is kept, and it may start from `state`."""
+        self.commands = commands
         self.journal = journal or Journal()
-        self.world = World(rules, self.journal.state())
-        self.gate = gate or SystemDice()
+        self.world = World(rules, self.journal.state() if state is None else state)
+        self.roller = roller or SystemDice()
         # The entries of the command under way.
         self.pending: list[Entry] = []
         self.on_commit: Callable[[list[Entry]], None] = lambda _: None
         # In a pack's own test, a name that several packs have means that pack's.
         self.home: Pack | None = None
         # For rule tests, which look at the rolls themselves.
-        self.last_run = Run(self.world, self.gate)
+        self.last_run = Run(self.world, self.roller)
+
+    def state(self) -> State:
+        return self.world.state()
+
+    def fork(self, rules: Rules | None = None, roller: Roller | None = None) -> "Table":
+        """A copy with no history, on which one thread or a job may try things. Make it on the table's own thread."""
+        return _forked(rules or self.rules, self.commands, self.state(), self.journal.seq, roller)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _forked, (self.rules, self.commands, self.state(), self.journal.seq)
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Take back all that is done meanwhile."""
+        mark = len(self.world.log)
+        try:
+            yield
+        except RecursionError:
+            raise RuleError("limit", "These rules are nested too deeply.") from None
+        finally:
+            self.world.roll_back(mark)
+            self.pending = []
+
+    def someone(self, name: str, span: Span | None = None) -> Entity:
+        if found := self.world.find(key_of(name)):
+            return found
+        raise unknown(name, [each.name for each in self.world.everyone], "character or NPC", span, "Make one with new.")
+
+    def frame(self, entity: Entity | None = None) -> Frame:
+        """For reading rules outside a command. Each has all its steps still to spend."""
+        return Run(self.world, self.roller).frame(entity)
 
     @property
     def rules(self) -> Rules:
@@ -84,12 +126,9 @@ class Table:
         return Reply(earlier.record, repeat=True) if earlier else None
 
     def _transact(self, request: Request) -> Reply:
-        try:
+        with self.trying():
             outcome = self._attempt(request)
             return Reply(records.blank(request), later=outcome) if callable(outcome) else self._store(request, outcome)
-        finally:
-            self.world.roll_back()
-            self.pending = []
 
     def _store(self, request: Request, record: Record) -> Reply:
         answer = None if request.id is None else Answered(request.scope, request.id, request.text, record)
@@ -121,23 +160,23 @@ class Table:
         return outcome | {"earlier": earlier} if earlier else outcome
 
     def dispatch(self, request: Request) -> Any:
-        context = self.context(request, Tape(self.gate))
+        context = self.context(request, Tape(self.roller))
         return playing.begin(context) if context.verb.plays else context.verb.run(context)
 
     def context(self, request: Request, tape: Tape) -> Context:
         command = _parsed(request.text)
-        verb = commands.verb_for(command, self.rules)
+        verb = verb_for(command, self.commands, self.rules)
         if verb.gm_only:
             require_gm(request.player, f"use {verb.name}")
         if verb.name == "do" and command.words[0].key != "do":
             command = replace(command, words=[command.words[0], *command.words])
         return Context(self, request, command, verb, Run(self.world, tape))
 
-    def announce(self, text: str, public: str | None) -> None:
+    def announce(self, said: Line) -> None:
         """Journal something that no command did."""
         request = Request("")
         try:
-            self._store(request, self.enter("note", records.saying(request, text, public), len(self.world.log)))
+            self._store(request, self.enter("note", records.saying(request, *said), len(self.world.log)))
         finally:
             self.pending = []
 
@@ -146,3 +185,9 @@ class Table:
         record["seq"] = seq = self.next_seq
         self.pending.append(Entry(seq, kind, action or seq, self.world.changes(mark), record))
         return record
+
+
+def _forked(rules: Rules, commands: Commands, state: State, seq: int, roller: Roller | None = None) -> Table:
+    table = Table(rules, commands, roller=roller, state=state)
+    table.journal.seq = seq
+    return table

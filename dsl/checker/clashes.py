@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, islice
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.impossible import impossible
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s

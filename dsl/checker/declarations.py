@@ -1,8 +1,8 @@
 """The first pass: every name that the packs declare, so that file order never matters."""
 
 from rulebridge.dsl import limits
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.placement import collecting, placed
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f

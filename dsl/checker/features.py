@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.placement import collecting, placed
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.checker.selectors import Found, Selectors

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.impossible import fixed_number, impossible
 from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.syntax import formulas as f

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.printer import show

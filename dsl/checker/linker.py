@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.cycles import check_cycles
 from rulebridge.dsl.checker.declarations import Declarer
 from rulebridge.dsl.checker.features import FeatureChecker

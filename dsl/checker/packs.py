@@ -1,7 +1,7 @@
 """Groups files into packs, and puts the packs in the order of their needs."""
 
-from rulebridge.dsl.checker.model import BUILT_IN, HOUSE, Pack, Rules
 from rulebridge.dsl.errors import RuleError, nearest
+from rulebridge.dsl.model import BUILT_IN, HOUSE, Pack, Rules
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.lines import RuleFile
 from rulebridge.dsl.syntax.names import key_of

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.declarations import clash
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.declarations import phrase
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.errors import RuleError, listed, nearest, unknown

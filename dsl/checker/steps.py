@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.declarations import phrase
 from rulebridge.dsl.checker.placement import collecting, placed
 from rulebridge.dsl.checker.scope import Scope

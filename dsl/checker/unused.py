@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, nearest
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.clashes import clashes
 from rulebridge.dsl.checker.idle import idle_rules
 from rulebridge.dsl.checker.linker import check

@@ -8,8 +8,8 @@ from rulebridge.dsl import limits
 from rulebridge.dsl.compiler.names import Evaluator, swapped
 from rulebridge.dsl.runtime import rolling, values
 from rulebridge.dsl.runtime.dice import Die, Group, Handful, Step, draw, face_score, rolled_apart, score
-from rulebridge.dsl.runtime.gate import Gate
 from rulebridge.dsl.runtime.numbers import whole
+from rulebridge.dsl.runtime.rollers import Roller
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.dialects import COUNTING, KEEPING
@@ -82,7 +82,7 @@ def compile_dice(node: f.Dice) -> Evaluator:
     return dice
 
 
-def compile_total(node: Expr, gate: Gate) -> Callable[[], Any] | None:
+def compile_total(node: Expr, roller: Roller) -> Callable[[], Any] | None:
     """For a sum of numbers and common dice, a roller that keeps no trace."""
     constant, throws = 0, []
     for _, _, term in node.addends:
@@ -101,7 +101,7 @@ def compile_total(node: Expr, gate: Gate) -> Callable[[], Any] | None:
     def total() -> Any:
         found = constant
         for scorer, sides, count in throws:
-            found += scorer(gate.roll(sides, count))
+            found += scorer(roller.roll(sides, count))
         return found
 
     return total

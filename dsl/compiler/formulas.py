@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.compiler.dice import compile_dice, compile_pool
 from rulebridge.dsl.compiler.functions import compile_call, joined
 from rulebridge.dsl.compiler.names import Evaluator, chosen, compile_name

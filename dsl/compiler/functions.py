@@ -5,7 +5,7 @@ from math import ceil, floor, isqrt
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.compiler.names import Evaluator
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import distance, features, hooks, rolling, things, values

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import Undecided, unknown
 from rulebridge.dsl.runtime import clock, distance, rolling, values

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
+from rulebridge.dsl.compiler.blocks import compile_block, opening
 from rulebridge.dsl.compiler.formulas import compile_formula, condition
 from rulebridge.dsl.compiler.shortcuts import mark_shortcuts
-from rulebridge.dsl.compiler.steps import compile_block, opening
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s

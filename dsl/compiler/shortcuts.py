@@ -1,6 +1,6 @@
 """Finds the bonuses and values that need not be worked out anew for every roll."""
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.runtime.roll import Part
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s

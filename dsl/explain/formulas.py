@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import listed
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import printer

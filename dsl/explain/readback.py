@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.explain.formulas import OTHER, Voice
 from rulebridge.dsl.explain.sentences import Teller
 from rulebridge.dsl.syntax import statements as s

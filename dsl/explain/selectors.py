@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import listed
 from rulebridge.dsl.explain.formulas import Voice

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import listed, unknown
 from rulebridge.dsl.explain.readback import Reading, read_feature, read_line, touched

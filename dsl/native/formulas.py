@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.compiler.dice import handful_of, steps_of
 from rulebridge.dsl.compiler.functions import is_root
 from rulebridge.dsl.native import notation as n

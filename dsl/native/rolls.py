@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.native import notation as n
 from rulebridge.dsl.native.formulas import Writer
 from rulebridge.dsl.native.notation import Text, Unsupported
 from rulebridge.dsl.runtime import hooks, rolling
 from rulebridge.dsl.runtime.dice import Step
-from rulebridge.dsl.runtime.gate import HandDice
 from rulebridge.dsl.runtime.roll import Roll, Term
+from rulebridge.dsl.runtime.rollers import HandDice
 from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.world import Entity
 
@@ -143,5 +143,5 @@ def _pieces(roll: Roll, writer: Writer, notes: list[str] | None) -> list[Text]:
 
 def _beyond_the_total(entity: Entity, rule: m.RollRule) -> Iterator[str]:
     for phase, what in _MOMENTS.items():
-        yield from (f"{live.hook.label}: {what}" for live in hooks.lives(entity, phase, rule))
+        yield from (f"{live.hook.label}: {what}" for live in hooks.in_force(entity, phase, rule))
     yield from (f"{line.name.text}: an outcome" for line in rule.outcomes)

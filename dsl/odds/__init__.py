@@ -4,7 +4,7 @@ import sys
 from types import ModuleType
 
 from rulebridge.dsl.api import Formula, Values
-from rulebridge.dsl.checker.model import Rules
+from rulebridge.dsl.model import Rules
 from rulebridge.dsl.odds.result import Odds
 from rulebridge.dsl.odds.rolls import weigh_roll
 from rulebridge.dsl.runtime import rolling

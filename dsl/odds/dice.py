@@ -71,14 +71,14 @@ class _Weigher:
 
     def _fresh(self, run: Run, effects: Sequence[Step]) -> Kind:
         """A new die under the roll's effects, found by throwing one in every way."""
-        gate = paths.Paths(int(self.work.left) // 30)
+        roller = paths.Paths(int(self.work.left) // 30)
 
         def one() -> Face:
             self.work.spend(30)
-            thrown = dice.new_dice(Run(run.world, gate), self.handful, 1, list(effects))
+            thrown = dice.new_dice(Run(run.world, roller), self.handful, 1, list(effects))
             return next(Face(die.value, die.again) for die in thrown if die.state == "kept")
 
-        found = list(gate.walk(one))
+        found = list(roller.walk(one))
         total = lcm(*(chance.denominator for chance, _ in found))
         kind = Counter[Face]()
         for chance, face in found:

@@ -8,7 +8,7 @@ from math import inf, prod
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.compiler.dice import handful_of, steps_of
 from rulebridge.dsl.compiler.functions import ON_ONE_NUMBER, is_root, rounded_root
 from rulebridge.dsl.errors import RuleError
@@ -35,10 +35,10 @@ THROW = 40
 
 
 @contextmanager
-def trial(run: Run, gate: Any, before_throw: Callable[[Roll], None] | None = None) -> Iterator[None]:
-    """Draw from another gate for a while, and use up none of the command's allowances."""
+def trial(run: Run, roller: Any, before_throw: Callable[[Roll], None] | None = None) -> Iterator[None]:
+    """Draw from another roller for a while, and use up none of the command's allowances."""
     saved, logged = (run.dice, run.before_throw, run.dice_left, run.steps, run.questions), len(run.log)
-    run.dice, run.before_throw = Tape(gate), before_throw
+    run.dice, run.before_throw = Tape(roller), before_throw
     try:
         yield
     finally:
@@ -246,12 +246,12 @@ class Weigher:
 
     def _by_throwing(self, node: Expr, frame: Frame) -> Spread:
         cost = THROW + 3 * len(list(node.walk()))
-        gate = Paths(int(self.work.left) // cost)
+        roller = Paths(int(self.work.left) // cost)
 
         def throw() -> things.Number:
             frame.tray = Tray(self.die_effects)
             try:
-                with trial(frame.run, gate):
+                with trial(frame.run, roller):
                     steps = frame.run.steps
                     value = values.number(frame, node)
                     self.work.spend(cost + 3 * (frame.run.steps - steps) + 8 * len(frame.run.dice.entries))
@@ -260,7 +260,7 @@ class Weigher:
                 frame.tray = None
 
         found: dict[things.Number, Fraction] = {}
-        for chance, value in gate.walk(throw):
+        for chance, value in roller.walk(throw):
             found[value] = found.get(value, 0) + chance
         return of_chances(found)
 

@@ -30,7 +30,7 @@ class _Fork:
 
 
 class Paths:
-    """A gate that takes every path in turn. `most` bounds the runs."""
+    """A roller that takes every path in turn. `most` bounds the runs."""
 
     def __init__(self, most: int) -> None:
         self.most = most

@@ -151,7 +151,7 @@ class _Tray:
 
 
 class _Hand:
-    """The gate through which one handful is really thrown in every way."""
+    """The roller through which one handful is really thrown in every way."""
 
     def __init__(self, frame: Frame, handful: Handful, effects: list[Step], reading: Reading) -> None:
         self.world, self.handful, self.effects, self.reading = frame.run.world, handful, effects, reading

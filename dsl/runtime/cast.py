@@ -1,7 +1,7 @@
 """Brings characters and NPCs to the table, and takes them away."""
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import distance, resources, values
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Run

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, Undecided
 from rulebridge.dsl.runtime import distance, events, features, resources, rolling, values
 from rulebridge.dsl.runtime.run import Cancelled, Run

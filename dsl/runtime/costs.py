@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, Undecided
 from rulebridge.dsl.runtime import hooks, resources, routines, values
 from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Savepoint
@@ -35,15 +35,15 @@ def charge(frame: Frame, line: s.Statement, priced_as: Any, words: Words) -> Non
     """Pay a line's `costs`. Its waivers stay open for any `spend` among its steps."""
     bill = [(cost.currency, frame, cost.amount) for cost in line.costs]
     frame.act.waivers = []
-    for live in hooks.lives(frame.me, "cost", priced_as) if priced_as else ():
-        if inner := hooks.admit(live, frame, words):
-            change = live.hook.line
+    for held_rule in hooks.in_force(frame.me, "cost", priced_as) if priced_as else ():
+        if inner := hooks.admit(held_rule, frame, words):
+            change = held_rule.hook.line
             if change.waives:
                 amount = values.number(inner, change.amount) if change.amount else None
-                frame.act.waivers.append(Waiver(live.hook, inner, currency_of(inner, change.currency), amount))
+                frame.act.waivers.append(Waiver(held_rule.hook, inner, currency_of(inner, change.currency), amount))
             else:
                 bill.append((change.currency, inner, change.amount))
-                hooks.use(live.hook, inner)
+                hooks.use(held_rule.hook, inner)
     for name, payer, amount_node in bill:
         pay(frame, currency_of(payer, name), values.number(payer, amount_node), name)
 
@@ -72,7 +72,7 @@ def plainly_short(who: Entity, option: m.Hook) -> bool:
         if (
             isinstance(resource, m.Value)
             and isinstance(cost.amount, f.Number)
-            and not hooks.lives(who, "cost", option.key)
+            and not hooks.in_force(who, "cost", option.key)
         ):
             variant = values.variant_of(who, resource)
             if variant is None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided, listed, nearest
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.numbers import whole

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime.gate import HandDice
+from rulebridge.dsl.runtime.rollers import HandDice
 from rulebridge.dsl.runtime.run import Probed, Run
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.syntax.dialects import EXPLODING, KEEPING, REROLLING

@@ -48,7 +48,7 @@ def is_within(run: Run, centre: Entity, other: Entity, reach: Number) -> bool | 
         return True
     if beyond is not None and beyond >= reach:
         return False
-    if not run.curious or run.probing:
+    if not run.asks_distance or run.probing:
         return None
     who = next(
         (each for each in (run.orders.actor, other, centre) if each in (centre, other) and not each.is_npc), None

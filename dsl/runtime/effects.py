@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import hooks, values
 from rulebridge.dsl.runtime.numbers import ROUNDERS, bounded
@@ -23,16 +23,16 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
     own: dict[str, list[Applied]] = {}
     adds: list[Applied] = []
     may_stack, known = False, frame.me.bonuses
-    for live in hooks.lives(frame.me, "effect", target):
-        hook = live.hook
+    for held_rule in hooks.in_force(frame.me, "effect", target):
+        hook = held_rule.hook
         if hook.ready or hook in known:
             adds.append((hook, frame))
             continue
         line = hook.line
-        replacing = live.aim.guards and line.kind != "replace" and (found.get("replace") or own.get("replace"))
+        replacing = held_rule.aim.guards and line.kind != "replace" and (found.get("replace") or own.get("replace"))
         if replacing and frame.roll and frame.roll.rule is target:
             frame.roll.formula = _winner(replacing, target, [])[0].line.amount
-        if applies := hooks.admit(live, frame, NO_WORDS, skipped):
+        if applies := hooks.admit(held_rule, frame, NO_WORDS, skipped):
             (adds if line.kind == "add" else own.setdefault(line.kind, [])).append((hook, applies))
             may_stack = may_stack or bool(line.best_of or hook.reach)
     if adds:

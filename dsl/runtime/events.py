@@ -9,7 +9,7 @@ from rulebridge.dsl.runtime import costs, hooks, offers, values
 from rulebridge.dsl.runtime.run import HEAVY, Cancelled, Frame, Line, Savepoint, Skip, Stopped
 from rulebridge.dsl.runtime.tape import Stale
 from rulebridge.dsl.runtime.things import NO_WORDS, Number, Secret, Words, opened, words_of
-from rulebridge.dsl.runtime.world import Holding, Live
+from rulebridge.dsl.runtime.world import HeldRule, Holding
 from rulebridge.dsl.syntax.source import Span
 
 # Faults of the command, not of the rule that met them.
@@ -19,32 +19,36 @@ _NOT_A_RULES_FAULT = ("bad_dice", "bad_answer", "limit")
 def fire(frame: Frame, moment: str, target: Any, words: Words, gone: Holding | None = None) -> None:
     """Run the handlers, then make the offers. `gone` is a feature just lost, which still hears of that."""
     handle(frame, moment, target, words, gone)
-    if hooks.lives(frame.me, f"option {moment}", target):
+    if hooks.in_force(frame.me, f"option {moment}", target):
         offers.exchange([offers.Occasion(frame, f"option {moment}", target, words)])
 
 
 def handle(frame: Frame, moment: str, target: Any, words: Words, gone: Holding | None = None) -> None:
-    waiting = hooks.lives(frame.me, moment, target)
+    waiting = hooks.in_force(frame.me, moment, target)
     if gone and not frame.run.world.is_off(gone.feature):
         waiting = [
             *waiting,
-            *(Live(hook, aim, gone) for hook, aim in gone.feature.hooks.get((moment, target, False), ())),
+            *(HeldRule(hook, aim, gone) for hook, aim in gone.feature.hooks.get((moment, target, False), ())),
         ]
-    for live in waiting:
-        hook, _, holding = live
+    for held_rule in waiting:
+        hook, _, holding = held_rule
         # An earlier handler may have ended this one's feature.
         ended = holding is not gone and holding.field is not None and holding.field not in holding.entity.fields
-        if not ended and (hook, holding.entity) not in frame.run.running and (inner := hooks.admit(live, frame, words)):
-            _attempt(live, inner, moment, target)
+        if (
+            not ended
+            and (hook, holding.entity) not in frame.run.running
+            and (inner := hooks.admit(held_rule, frame, words))
+        ):
+            _attempt(held_rule, inner, moment, target)
 
 
-def _attempt(live: Live, frame: Frame, moment: str, target: Any) -> None:
-    hook, run = live.hook, frame.run
+def _attempt(held_rule: HeldRule, frame: Frame, moment: str, target: Any) -> None:
+    hook, run = held_rule.hook, frame.run
     start = Savepoint(frame)
     if hook.line.costs and not costs.can_begin(frame, lambda: costs.charge(frame, hook.line, None, NO_WORDS)):
         return
     try:
-        perform(live, frame, None)
+        perform(held_rule, frame, None)
     except Stale:
         raise
     except RuleError as error:
@@ -61,9 +65,9 @@ def _attempt(live: Live, frame: Frame, moment: str, target: Any) -> None:
             run.warnings.append(Line(f"{heading}: {error.message}", f"{heading}."))
 
 
-def perform(live: Live, frame: Frame, priced_as: str | None) -> None:
+def perform(held_rule: HeldRule, frame: Frame, priced_as: str | None) -> None:
     """Pay for a handler or an option, count its use, and run its steps."""
-    hook, running = live.hook, frame.run.running
+    hook, running = held_rule.hook, frame.run.running
     running.add((hook, frame.me))
     waivers = frame.act.waivers
     try:

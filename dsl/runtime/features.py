@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import details, events, hooks, resources, values
 from rulebridge.dsl.runtime.messages import for_owner

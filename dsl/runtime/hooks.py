@@ -4,43 +4,48 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided
 from rulebridge.dsl.runtime import distance, features, values
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
 from rulebridge.dsl.runtime.things import NO_WORDS, Words, is_same, load, words_of
-from rulebridge.dsl.runtime.world import Entity, Holding, Live
+from rulebridge.dsl.runtime.world import Entity, HeldRule, Holding
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.source import Span
 
 
-def lives(subject: Entity, phase: str, target: Any) -> list[Live]:
+def in_force(subject: Entity, phase: str, target: Any) -> list[HeldRule]:
     """The subject's own rules for this moment and those that may reach it, in the order that they apply."""
     world, key = subject.world, (subject, phase, target)
-    found: list[Live] | None = world.cache.get(key)
+    found: list[HeldRule] | None = world.cache.get(key)
     if found is None:
         found = list(subject.hooks(phase, target, False))
         if (phase, target) in world.rules.reaching:
             if (phase, target) not in world.cache:
                 world.cache[phase, target] = [
-                    live for each in world.everyone for live in each.hooks(phase, target, True) if _has_means(live)
+                    held_rule
+                    for each in world.everyone
+                    for held_rule in each.hooks(phase, target, True)
+                    if _has_means(held_rule)
                 ]
             found += world.cache[phase, target]
         # Replacements come first: `using` asks about the formula that is left.
-        found.sort(key=lambda live: (getattr(live.hook.line, "kind", "") != "replace", live.hook.order))
+        found.sort(key=lambda held_rule: (getattr(held_rule.hook.line, "kind", "") != "replace", held_rule.hook.order))
         world.cache[key] = found
     return found
 
 
-def _has_means(live: Live) -> bool:
+def _has_means(held_rule: HeldRule) -> bool:
     """A crowd that has no such resource as a rule costs need not be asked about each other's every roll."""
-    currencies = (cost.currency.meaning for cost in live.hook.line.costs)
-    return all(values.variant_of(live.holding.entity, each) for each in currencies if isinstance(each, m.Value))
+    currencies = (cost.currency.meaning for cost in held_rule.hook.line.costs)
+    return all(values.variant_of(held_rule.holding.entity, each) for each in currencies if isinstance(each, m.Value))
 
 
-def admit(live: Live, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip] | None = None) -> Frame | None:
+def admit(
+    held_rule: HeldRule, frame: Frame, words: Words = NO_WORDS, skipped: list[Skip] | None = None
+) -> Frame | None:
     """The frame in which the rule applies to `frame.me`, or None if it does not."""
-    hook, aim, holding = live
+    hook, aim, holding = held_rule
     if (aim.guards or aim.bars) and not aimed(aim, frame, holding, words):
         return None
     if hook.reach and not _in_crowd(hook.reach, holding.entity, frame.me):
@@ -146,7 +151,10 @@ def suppressor(frame: Frame, feature: m.Feature) -> str | None:
 
 def banned(frame: Frame, phase: str, target: Any, words: Words = NO_WORDS) -> str | None:
     """The name of a rule that forbids this."""
-    return next((live.hook.label for live in lives(frame.me, phase, target) if admit(live, frame, words)), None)
+    return next(
+        (held_rule.hook.label for held_rule in in_force(frame.me, phase, target) if admit(held_rule, frame, words)),
+        None,
+    )
 
 
 def refuse_if_banned(frame: Frame, phase: str, target: Any, what: str, words: Words = NO_WORDS) -> None:

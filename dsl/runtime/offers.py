@@ -8,7 +8,7 @@ from rulebridge.dsl.runtime import costs, events, hooks
 from rulebridge.dsl.runtime.questions import PASS, Question, ask, would_pass
 from rulebridge.dsl.runtime.run import Frame, Line, Probed, Run
 from rulebridge.dsl.runtime.things import Words, label
-from rulebridge.dsl.runtime.world import Entity, Live
+from rulebridge.dsl.runtime.world import Entity, HeldRule
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Occasion:
 
 
 class Offer(NamedTuple):
-    live: Live
+    held_rule: HeldRule
     frame: Frame
     occasion: Occasion
 
@@ -65,12 +65,12 @@ def _go_round(run: Run, occasions: list[Occasion]) -> None:
         if offer is None:
             passed.add(who)
             continue
-        hook = offer.live.hook
+        hook = offer.held_rule.hook
         repeatable = hook.limit and hook.limit.period.meaning == "action"
         offer.occasion.taken |= {(who, key) for key in (*hook.rivals, *([] if repeatable else [hook.key]))}
         passed.clear()
         run.log.append(Line(*[f"{who.name} uses {hook.label}."] * 2))
-        events.perform(offer.live, offer.frame, hook.key)
+        events.perform(offer.held_rule, offer.frame, hook.key)
 
 
 def _available(occasions: list[Occasion], passed: set[Entity]) -> dict[Entity, list[Offer]]:
@@ -78,48 +78,50 @@ def _available(occasions: list[Occasion], passed: set[Entity]) -> dict[Entity, l
     for occasion in occasions:
         frame, named = occasion.frame, set(occasion.taken)
         # Of two options with one name, the later pack's is offered.
-        for live in sorted(
-            hooks.lives(frame.me, occasion.phase, occasion.target), key=lambda each: -each.hook.pack.rank
+        for held_rule in sorted(
+            hooks.in_force(frame.me, occasion.phase, occasion.target), key=lambda each: -each.hook.pack.rank
         ):
-            hook, who = live.hook, live.holding.entity
+            hook, who = held_rule.hook, held_rule.holding.entity
             if who in passed or would_pass(frame.run, who, hook.key) or costs.plainly_short(who, hook):
                 continue
             frame.run.step(None)
             spent = (who, hook.key) in named or any((who, key) in occasion.taken for key in hook.rivals)
             if spent or (hook, who) in frame.run.running:
                 continue
-            inner = hooks.admit(live, frame, occasion.words)
-            if inner and not hooks.banned(inner, "forbid", hook.key) and _affordable(live, inner):
+            inner = hooks.admit(held_rule, frame, occasion.words)
+            if inner and not hooks.banned(inner, "forbid", hook.key) and _affordable(held_rule, inner):
                 named.add((who, hook.key))
-                found.setdefault(who, []).append(Offer(live, inner, occasion))
-    return {who: sorted(each, key=lambda offer: offer.live.hook.order) for who, each in found.items()}
+                found.setdefault(who, []).append(Offer(held_rule, inner, occasion))
+    return {who: sorted(each, key=lambda offer: offer.held_rule.hook.order) for who, each in found.items()}
 
 
-def _affordable(live: Live, frame: Frame) -> bool:
+def _affordable(held_rule: HeldRule, frame: Frame) -> bool:
     trial = frame.copy()
     trial.names = {}
     try:
-        return costs.can_begin(trial, lambda: events.perform(live, trial, live.hook.key))
+        return costs.can_begin(trial, lambda: events.perform(held_rule, trial, held_rule.hook.key))
     except RuleError as error:
         if error.code == "limit":
             raise
         # A broken option must not stop the roll that it is offered on.
-        warning = Line(f"{live.hook.label} ({live.hook.place}) is not offered: {error.message}", None)
+        warning = Line(f"{held_rule.hook.label} ({held_rule.hook.place}) is not offered: {error.message}", None)
         frame.run.warnings += [warning] if warning not in frame.run.warnings else []
         return False
 
 
 def _put_to(who: Entity, offers: list[Offer]) -> Offer | None:
-    labels = [each.live.hook.label for each in offers]
+    labels = [each.held_rule.hook.label for each in offers]
     by_label = {
         name if labels.count(name) == 1 else f"{name} for {each.occasion.frame.me.name}": each
         for name, each in zip(labels, offers, strict=True)
     }
     prompt = "; ".join(dict.fromkeys(each.occasion.told(who) for each in offers)) + "."
-    details = {name: _price(each) for name, each in by_label.items() if each.live.hook.line.costs}
+    details = {name: _price(each) for name, each in by_label.items() if each.held_rule.hook.line.costs}
     answer = ask(offers[0].frame.run, Question(who, "offer", "offer", prompt, [*by_label, PASS], [PASS], 1, details))
     return by_label.get(answer[0]) if answer else None
 
 
 def _price(offer: Offer) -> str:
-    return "costs " + ", ".join(cost.amount.span.to(cost.currency.span).text for cost in offer.live.hook.line.costs)
+    return "costs " + ", ".join(
+        cost.amount.span.to(cost.currency.span).text for cost in offer.held_rule.hook.line.costs
+    )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker.model import Feature
 from rulebridge.dsl.errors import RuleError, listed, nearest
+from rulebridge.dsl.model import Feature
 from rulebridge.dsl.runtime.run import Probed, Run
 from rulebridge.dsl.runtime.tape import Stale
 from rulebridge.dsl.runtime.things import label

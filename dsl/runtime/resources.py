@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import events, values
 from rulebridge.dsl.runtime.numbers import bounded

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from rulebridge.dsl.checker.model import RollRule, Symbol
+from rulebridge.dsl.model import RollRule, Symbol
 from rulebridge.dsl.runtime.dice import Group, Step
 from rulebridge.dsl.runtime.run import Frame, Skip
 from rulebridge.dsl.syntax.formulas import Expr

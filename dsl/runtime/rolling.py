@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided
 from rulebridge.dsl.runtime import effects, events, hooks, offers, values
 from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, refuse_endless
@@ -268,7 +268,7 @@ def settle(rolls: Sequence[Roll]) -> None:
     """Offer the options on these rolls by turns. Once everyone has passed, they are final."""
     rolls = [roll for roll in rolls if not roll.settled and roll.rule]
     occasions = [offers.Occasion(roll.frame, "option after", roll.rule, words_of(roll)) for roll in rolls]
-    if any(hooks.lives(each.frame.me, each.phase, each.target) for each in occasions):
+    if any(hooks.in_force(each.frame.me, each.phase, each.target) for each in occasions):
         offers.exchange(occasions)
     for roll in rolls:
         roll.settled = True

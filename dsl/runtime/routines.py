@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, listed
 from rulebridge.dsl.runtime import costs, details, events, features, hooks, values
 from rulebridge.dsl.runtime.run import Act, Cancelled, Frame, Stopped

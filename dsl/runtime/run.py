@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker.model import Routine
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.model import Routine
 from rulebridge.dsl.runtime.world import Entity, Holding, World
 from rulebridge.dsl.syntax.source import Span
 
@@ -81,7 +81,7 @@ class Run:
     questions = 0
     probing = False
     # Whether an unknown distance is worth a question. A bare roll asks none.
-    curious = False
+    asks_distance = False
     # Odds look at each planned roll before its dice are drawn.
     before_throw: "Callable[[Roll], None] | None" = None
     # Who has said `end turn`.

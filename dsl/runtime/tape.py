@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.runtime.gate import Entered, Gate, HandDice
+from rulebridge.dsl.runtime.rollers import Entered, HandDice, Roller
 
 # {"sides", "faces", "entered"} for dice; {"question", "who", "answer", "adjust"} for a question.
-Entry = dict[str, Any]
+TapeItem = dict[str, Any]
 NEARNESS = "near"
 
 
@@ -27,8 +27,8 @@ class Stale(RuleError):
 
 
 class Tape:
-    def __init__(self, gate: Gate, recorded: Sequence[Entry] = (), hand: HandDice | None = None) -> None:
-        self.gate = gate
+    def __init__(self, roller: Roller, recorded: Sequence[TapeItem] = (), hand: HandDice | None = None) -> None:
+        self.roller = roller
         self.hand = hand
         self.entries = list(recorded)
         self.at = 0
@@ -39,11 +39,11 @@ class Tape:
             return []
         if entry := self._replay(lambda entry: entry.get("sides") == sides and len(entry["faces"]) == count):
             return [(SeenEntered if entry["entered"] else Seen)(face) for face in entry["faces"]]
-        faces = self.hand.roll(sides, count, lowest) if self.hand else self.gate.roll(sides, count)
+        faces = self.hand.roll(sides, count, lowest) if self.hand else self.roller.roll(sides, count)
         self._record({"sides": sides, "faces": list(map(int, faces)), "entered": bool(self.hand), "lowest": lowest})
         return faces
 
-    def recall(self, question: str, who: str) -> Entry | None:
+    def recall(self, question: str, who: str) -> TapeItem | None:
         return self._replay(lambda entry: entry.get("question") == question and entry["who"] == who)
 
     def remember(self, question: str, who: str, answer: list[str]) -> None:
@@ -55,11 +55,11 @@ class Tape:
         if self.hand:
             self.hand.finish()
 
-    def _record(self, entry: Entry) -> None:
+    def _record(self, entry: TapeItem) -> None:
         self.entries.append(entry)
         self.at += 1
 
-    def _replay(self, fits: Any) -> Entry | None:
+    def _replay(self, fits: Any) -> TapeItem | None:
         while self.at < len(self.entries):
             entry = self.entries[self.at]
             self.at += 1
@@ -74,8 +74,8 @@ class Tape:
 class Retake:
     """For an action taken again at another target: each die that it drew before shows the same face again."""
 
-    def __init__(self, gate: Gate, earlier: Sequence[Entry]) -> None:
-        self.gate = gate
+    def __init__(self, roller: Roller, earlier: Sequence[TapeItem]) -> None:
+        self.roller = roller
         self.spare: dict[int, list[int]] = {}
         for entry in earlier:
             self.spare.setdefault(entry.get("sides", 0), []).extend(entry.get("faces", ()))
@@ -83,12 +83,12 @@ class Retake:
     def roll(self, sides: int, count: int) -> list[int]:
         spare = self.spare.get(sides, [])
         faces, self.spare[sides] = spare[:count], spare[count:]
-        return faces + self.gate.roll(sides, count - len(faces))
+        return faces + self.roller.roll(sides, count - len(faces))
 
-    def unused(self) -> list[Entry]:
+    def unused(self) -> list[TapeItem]:
         return [{"sides": sides, "faces": faces} for sides, faces in self.spare.items() if faces]
 
 
-def faces_of(entries: Sequence[Entry]) -> list[int]:
+def faces_of(entries: Sequence[TapeItem]) -> list[int]:
     """The faces as `dice=` would give them."""
     return [face + entry["lowest"] - 1 for entry in entries for face in entry.get("faces", ())]

@@ -4,7 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Run

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rulebridge.dsl.runtime.dice import Die, Group, Handful
-from rulebridge.dsl.runtime.gate import Entered
 from rulebridge.dsl.runtime.roll import Part, Roll
+from rulebridge.dsl.runtime.rollers import Entered
 from rulebridge.dsl.runtime.run import Skip
 from rulebridge.dsl.runtime.tape import Seen
 from rulebridge.dsl.runtime.things import readable, to_json

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import effects, rolling
 from rulebridge.dsl.runtime.numbers import bounded
@@ -222,14 +222,14 @@ def write(frame: Frame, value: m.Value, new: Any, span: Span) -> None:
 
 def peek(frame: Frame, value: m.Value) -> Any:
     """The value if it can be worked out, and otherwise None. Reading it this way hides nothing."""
-    secrets, curious = frame.run.secrets, frame.run.curious
-    frame.run.curious = False
+    secrets, asks_distance = frame.run.secrets, frame.run.asks_distance
+    frame.run.asks_distance = False
     try:
         return read(frame, value, value.span)
     except RuleError:
         return None
     finally:
-        frame.run.secrets, frame.run.curious = secrets, curious
+        frame.run.secrets, frame.run.asks_distance = secrets, asks_distance
 
 
 def values_of(entity: Entity) -> list[m.Value]:

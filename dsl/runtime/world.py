@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rulebridge.dsl.checker.model import HOUSE, Aim, Feature, Hook, Rules
+from rulebridge.dsl.model import HOUSE, Aim, Feature, Hook, Rules
 
 TABLE = ""
+State = Mapping[str, Mapping[str, Any]]
 # A change to one of these changes which rules are in force.
 _HOLDS, _SWITCHES = "has:", ("off:", "name", "sort")
 
@@ -34,7 +35,7 @@ class Holding:
         return int(data.get("stacks", 1))
 
 
-class Live(NamedTuple):
+class HeldRule(NamedTuple):
     hook: Hook
     aim: Aim
     holding: Holding
@@ -95,13 +96,13 @@ class Entity:
             )
         return bool(self.cache["in play"])
 
-    def hooks(self, phase: str, target: Any, far: bool) -> list[Live]:
+    def hooks(self, phase: str, target: Any, far: bool) -> list[HeldRule]:
         key = phase, target, far
         if key not in self.cache:
             held = [each for each in self.holdings if each.active and key in each.feature.hooks]
             on = [each for each in held if not self.world.is_off(each.feature)]
-            self.cache[key] = [Live(hook, aim, each) for each in on for hook, aim in each.feature.hooks[key]]
-        found: list[Live] = self.cache[key]
+            self.cache[key] = [HeldRule(hook, aim, each) for each in on for hook, aim in each.feature.hooks[key]]
+        found: list[HeldRule] = self.cache[key]
         return found
 
     def _holdings(self) -> list[Holding]:
@@ -127,13 +128,17 @@ class Entity:
 
 
 class World:
-    def __init__(self, rules: Rules, state: Mapping[str, Mapping[str, Any]] | None = None) -> None:
+    def __init__(self, rules: Rules, state: State | None = None) -> None:
         self.rules = rules
         self.entities = {id: Entity(self, id, dict(fields)) for id, fields in (state or {}).items()}
         self.table = self.entity(TABLE)
         self.births: int = max(each.fields.get("born", 0) for each in self.entities.values())
         self.log: list[tuple[Entity, str, Any]] = []
         self.cache: dict[Any, Any] = {}
+
+    def state(self) -> State:
+        """Stored values are never changed in place, so this stays true while play goes on."""
+        return {id: dict(entity.fields) for id, entity in self.entities.items() if entity.fields}
 
     def entity(self, id: str) -> Entity:
         """The entity with this id, which has no fields if it does not exist."""

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from random import randint
 
+from rulebridge.bridge.host import scratch_table
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.api import Formula
@@ -101,7 +102,7 @@ def measure() -> Iterator[Row]:
 def _table(untaken: int) -> Table:
     taken = [f"specialization Taken{at}: {effect}" for at, effect in enumerate(EFFECTS)]
     rest = [f"specialization Spare{at}: {EFFECTS[at % len(EFFECTS)]}" for at in range(untaken)]
-    table = Table(load(*finding.complete([]), "\n".join([*taken, *rest])))
+    table = scratch_table(load(*finding.complete([]), "\n".join([*taken, *rest])))
     for text in (
         "new Birch STR=2 END=3 AGI=6 PER=4 WIL=1 DIS=5",
         *(f"take Taken{at} as Birch" for at in range(len(taken))),
@@ -116,7 +117,7 @@ def _check(table: Table, afresh: bool = False) -> Callable[[], Roll]:
     def check() -> Roll:
         if afresh and birch:
             birch.bonuses.clear()
-        return rolling.make(Run(table.world, table.gate).frame(birch), rule, live=False)
+        return rolling.make(Run(table.world, table.roller).frame(birch), rule, live=False)
 
     assert sum(part.label.startswith("Taken") for part in check().parts) == len(EFFECTS)
     return check

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from rulebridge.bridge.cli import COLLECT_EVERY
+from rulebridge.bridge.host import scratch_table
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits
@@ -46,13 +47,13 @@ def measure() -> Iterator[tuple[str, float, float, str, float]]:
         return load(GAME + "".join(f"feat F{n}: +{n} to luck when STR > 1\n" for n in range(count)))
 
     def entities(count: int) -> object:
-        table = Table(game)
+        table = scratch_table(game)
         made = ["new npc Wolf HP=8 Defense=9 Special_Defense=9 Speed=9 Attack=9", f"copy Wolf count={count - 1}"]
         _play(table, [*made, "start encounter", "next", "damage 1 at Wolf", "end episode"])
         return table
 
     def entries(count: int) -> object:
-        table = Table(game)
+        table = scratch_table(game)
         _play(
             table,
             ["new Birch", *(f"roll 1d6 + {n}" if n % 2 else "damage 0 at Birch" for n in range(count)), "undo", "log"],
@@ -78,7 +79,7 @@ def slowest_refusal() -> float:
     for text in RUNAWAYS:
         start = time.perf_counter()
         try:
-            table = Table(load(GAME, text))
+            table = scratch_table(load(GAME, text))
             _play(table, ["new Ann"])
             code = table.play("go").get("error", {}).get("code")
         except RuleError as error:

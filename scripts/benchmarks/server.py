@@ -15,8 +15,8 @@ from statistics import median
 from launching import Server, command, receive, running, serve, wait_for
 from websockets.asyncio.client import ClientConnection
 
+from rulebridge.bridge.host import HostedTable
 from rulebridge.bridge.server.tokens import Tokens
-from rulebridge.bridge.table.hosting import HostedTable
 from rulebridge.bridge.table.requests import Request
 
 CHARACTER = "new Birch STR=2 END=3 AGI=6 PER=4 WIL=1 DIS=5 LEVEL=3"

@@ -4,6 +4,7 @@ import ast
 import re
 from pathlib import Path
 
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.loading import load
@@ -64,4 +65,4 @@ def test_each_code_has_one_row_with_a_cause_and_a_remedy():
 
 def test_the_sharing_pages_pack_passes_its_test():
     rules = load(*finding.complete([]), re.search(r"```rules\n(.*?)```", page("sharing"), re.DOTALL)[1])
-    assert [run_test(rules, each) for each in rules.tests] == [None]
+    assert [run_test(rules, each, COMMANDS) for each in rules.tests] == [None]

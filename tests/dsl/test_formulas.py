@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulebridge.dsl import Formula, RuleError, load, roll
-from rulebridge.dsl.runtime.gate import SystemDice
+from rulebridge.dsl.runtime.rollers import SystemDice
 from rulebridge.dsl.syntax.formula_parser import parse_formula
 from rulebridge.dsl.syntax.printer import show
 

@@ -7,8 +7,8 @@ import re
 
 import pytest
 
+from rulebridge.bridge.host import scratch_table
 from rulebridge.bridge.table.scripts import SeededDice
-from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.errors import BadRules
 from rulebridge.dsl.loading import load
@@ -73,7 +73,7 @@ def damaged(seed):
 
 
 def played(text):
-    table = Table(load(text), gate=SeededDice())
+    table = scratch_table(load(text), roller=SeededDice())
     return [table.play(command) for command in SCRIPT]
 
 

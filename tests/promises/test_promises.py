@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from rulebridge.bridge.table.hosting import HostedTable
+from rulebridge.bridge.host import HostedTable
 from tests.support.cli import run
 
 FIRST = Path(__file__).parent / "1.0"

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from rulebridge.bridge.cli import main
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.packs.finding import game_folder, read_folder
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl.loading import load
@@ -54,7 +55,7 @@ def check_transcript(block):
     [pytest.param(game, each, id=f"{game}: {each.name}") for game in GAMES for each in rules_of(game).tests],
 )
 def test_rule_file_test(game, script):
-    failure = run_test(rules_of(game), script)
+    failure = run_test(rules_of(game), script, COMMANDS)
     assert failure is None, f"{failure.render()}\n{failure.trace}"
 
 

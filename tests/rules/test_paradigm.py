@@ -8,10 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from rulebridge.bridge.cli import main
+from rulebridge.bridge.host import COMMANDS, play_demo, scratch_table
 from rulebridge.bridge.packs.finding import SHIPPED, complete, game_folder, read_folder
-from rulebridge.bridge.table.hosting import play_demo
 from rulebridge.bridge.table.scripts import run_test
-from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.syntax.source import Source
 
@@ -27,7 +26,7 @@ def blocks(text, kind=r"\w+"):
 
 
 def table_with(*house):
-    return Table(load(*complete([Source(f"house{at}.rules", text) for at, text in enumerate(house)])))
+    return scratch_table(load(*complete([Source(f"house{at}.rules", text) for at, text in enumerate(house)])))
 
 
 def play(table, *commands):
@@ -42,13 +41,13 @@ def play(table, *commands):
     [pytest.param(rules, each, id=each.name) for rules in (GAME, FILLED) for each in rules.tests],
 )
 def test_rule_file_test(rules, script):
-    failure = run_test(rules, script)
+    failure = run_test(rules, script, COMMANDS)
     assert failure is None, f"{failure.render()}\n{failure.trace}"
 
 
 @pytest.mark.parametrize("rules", [GAME, FILLED], ids=["alone", "with stand-ins"])
 def test_the_demo_waives_nothing_but_one_open_pick(rules):
-    table = Table(rules)
+    table = scratch_table(rules)
     play_demo(table)
     party = ["Ash", "Birch", "Coral", "Dune"]
     assert [each.name for each in table.world.everyone] == [*party, "Beowolf 1", "Beowolf 2", "Ursa"]
@@ -92,7 +91,7 @@ def test_the_page_lists_every_setting_and_one_house_line_changes_each():
             ),
         )
     )
-    assert [run_test(rules, rules.tests[0]) for rules in (usual, changed)] == [None, None]
+    assert [run_test(rules, rules.tests[0], COMMANDS) for rules in (usual, changed)] == [None, None]
 
 
 def test_the_page_names_only_what_exists():

@@ -4,7 +4,7 @@ import shutil
 from contextlib import closing
 from textwrap import dedent
 
-from rulebridge.bridge.table.hosting import HostedTable
+from rulebridge.bridge.host import HostedTable
 from tests.support.skirmish import FILE
 
 TRICKS = """\

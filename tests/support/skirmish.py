@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.table.scripts import SeededDice, play_scene
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import BadRules
@@ -27,7 +28,7 @@ def mistakes(*texts):
 
 class Game(Table):
     def __init__(self, *texts, journal=None):
-        super().__init__(rules(*texts), journal, SeededDice())
+        super().__init__(rules(*texts), COMMANDS, journal, SeededDice())
         if not self.journal.seq:
             play_scene(self, self.rules.scenes["party"][0])
 
@@ -52,6 +53,3 @@ class Game(Table):
 
     def statuses(self, who):
         return self.do(f"show {who}")["sheet"]["statuses"]
-
-    def state(self):
-        return {id: dict(each.fields) for id, each in self.world.entities.items() if each.fields}

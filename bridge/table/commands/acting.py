@@ -2,8 +2,8 @@
 
 from rulebridge.bridge.table.context import Context, Verb
 from rulebridge.bridge.table.requests import require_gm
+from rulebridge.dsl import model as m
 from rulebridge.dsl.api import prepare
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.checker.selectors import no_such_roll, rolls_named
 from rulebridge.dsl.errors import Refused, RuleError, listed
 from rulebridge.dsl.runtime import rolling, routines, values
@@ -138,7 +138,7 @@ def do(context: Context) -> bool:
     preview = context.previews()
     context.words = []
     context.finish_reading([*givens, *rules.question_names])
-    context.run.curious = True
+    context.run.asks_distance = True
     routines.invoke(frame, routine, given, [context.thing([each]) for each in words[end:]])
     if not context.run.log and not context.run.changes:
         context.run.say(f"{actor.name}: {routine.name}.")

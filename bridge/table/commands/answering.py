@@ -4,8 +4,8 @@ from rulebridge.bridge.table import playing
 from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import controls
-from rulebridge.dsl.checker.model import Symbol
 from rulebridge.dsl.errors import Refused, RuleError, listed, nearest, unknown
+from rulebridge.dsl.model import Symbol
 from rulebridge.dsl.runtime.questions import NONE, PASS, pick
 from rulebridge.dsl.syntax.command import Word
 

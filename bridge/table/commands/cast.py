@@ -6,8 +6,8 @@ from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.context import Context, Verb, flag_of, number_of, whole_of
 from rulebridge.bridge.table.requests import ANY_PLAYER, require_gm
 from rulebridge.dsl import limits
+from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker import model as m
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime import cast, clock, details, events, resources, values
 from rulebridge.dsl.runtime.numbers import whole

@@ -8,7 +8,7 @@ from rulebridge.bridge.table.commands.cast import warn_of_build
 from rulebridge.bridge.table.context import Context, Verb, whole_of
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.dsl import limits
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import features
 from rulebridge.dsl.runtime.numbers import whole

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table import playing, records
 from rulebridge.bridge.table.context import Context, Verb, whole_of
-from rulebridge.bridge.table.journal import Entry
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.views import player_view, view
 from rulebridge.dsl.errors import Refused, RuleError
@@ -102,7 +102,7 @@ def retarget(context: Context) -> Record:
         f" distance={distance.text}" if distance else ""
     )
     request = replace(context.request, text=text, player=last["player"], visibility=last["visibility"])
-    return playing.begin(context.table.context(request, Tape(Retake(context.table.gate, tape))))
+    return playing.begin(context.table.context(request, Tape(Retake(context.table.roller, tape))))
 
 
 def request_undo(context: Context) -> Record:

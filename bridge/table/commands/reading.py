@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from rulebridge.bridge.table import commands, playing, records, sheets
+from rulebridge.bridge.table import playing, records, sheets
 from rulebridge.bridge.table.context import Context, Verb
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.views import may_answer, question_text, shown
-from rulebridge.dsl.checker import model as m
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, unknown
 from rulebridge.dsl.explain.readback import read_feature
 from rulebridge.dsl.runtime import clock, values
@@ -89,7 +89,7 @@ def _overview(context: Context) -> Record:
 
 
 def help_with(context: Context) -> Record:
-    rules, verbs = context.rules, commands.verbs()
+    rules, verbs = context.rules, context.table.commands
     features = [each for each in rules.features.all() if context.player is None or "gm only" not in each.flags]
     listed = set(features)
     actions = [

@@ -45,7 +45,7 @@ def next_turn(context: Context) -> None:
     require_control(context.player, acting or context.world.table)
     context.read_circumstances(acting or context.world.table)
     context.finish_reading()
-    context.run.curious = True
+    context.run.asks_distance = True
     clock.next_turn(context.run)
 
 

@@ -4,12 +4,11 @@ import shutil
 
 import pytest
 
+from rulebridge.bridge.characters import exporting
+from rulebridge.bridge.characters.importers import read_character
+from rulebridge.bridge.host import play_demo, scratch_table
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.packs.headings import file_stem
-from rulebridge.bridge.table.hosting import play_demo
-from rulebridge.bridge.table.importers import read_character
-from rulebridge.bridge.table.sharing import exporting
-from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.syntax.names import quoted
 from rulebridge.dsl.syntax.source import Source
@@ -165,12 +164,12 @@ def test_an_npc_and_what_cannot_travel(tmp_path):
 @pytest.mark.parametrize("game", finding.games())
 def test_every_demo_character_travels_whole(game):
     rules = load(*finding.complete([], game, finding.suggested(game)))
-    home, away = Table(rules), Table(rules)
+    home, away = scratch_table(rules), scratch_table(rules)
     play_demo(home)
     assert home.world.everyone
     for entity in home.world.everyone:
-        file = exporting.export(entity)
-        for command in read_character(Source("file", file.text), rules, {}).commands:
+        file = exporting.export(home, entity)
+        for command in read_character(Source("file", file.text), scratch_table(rules)).commands:
             assert away.play(command)["ok"]
         sheets = [each.play(f"show {quoted(entity.name)}")["sheet"] for each in (home, away)]
         for sheet in sheets:

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from rulebridge.bridge import queries
+from rulebridge.bridge.host import COMMANDS, HostedTable
 from rulebridge.bridge.server.addresses import Address
 from rulebridge.bridge.server.bridge import serving
-from rulebridge.bridge.table import commands, queries
 from rulebridge.bridge.table.context import Verb
-from rulebridge.bridge.table.hosting import HostedTable
 from rulebridge.bridge.table.scripts import play_scene
 from tests.support import skirmish
 from tests.support.running import RunningBridge
@@ -65,9 +65,9 @@ def bridge(local):
 
 @pytest.fixture
 def plant_query(monkeypatch):
-    return lambda name, query: monkeypatch.setitem(queries._queries(), name, query)
+    return lambda name, query: monkeypatch.setitem(queries.QUERIES, name, query)
 
 
 @pytest.fixture
 def plant_command(monkeypatch):
-    return lambda name, run, **how: monkeypatch.setitem(commands.verbs(), name, Verb(name, run, name, name, **how))
+    return lambda name, run, **how: monkeypatch.setitem(COMMANDS, name, Verb(name, run, name, name, **how))

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from rulebridge.bridge.cli import main
-from rulebridge.bridge.table.hosting import HostedTable
+from rulebridge.bridge.host import HostedTable
 from tests.support import skirmish
 from tests.support.running import run
 

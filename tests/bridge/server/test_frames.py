@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, TypeAdapter
 from websockets.sync.client import connect
 
+from rulebridge.bridge import queries
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.server import limits, roster, sent
 from rulebridge.bridge.server.schema import schema
-from rulebridge.bridge.table import commands, queries
 from tests.support.running import Connection
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -33,7 +34,7 @@ orders = st.fixed_dictionaries(
     {
         "type": st.just("command"),
         "id": ids,
-        "text": st.tuples(st.sampled_from([*commands.verbs(), "attack"]), *[texts | st.just("")] * 4).map(" ".join),
+        "text": st.tuples(st.sampled_from([*COMMANDS, "attack"]), *[texts | st.just("")] * 4).map(" ".join),
         "player": players,
         "visibility": st.sampled_from(["public", "gm", "blind", "self"]),
         "positions": st.dictionaries(texts, st.lists(st.floats(-1e9, 1e9), min_size=2, max_size=2), max_size=3),
@@ -45,7 +46,7 @@ questions = st.fixed_dictionaries(
     {
         "type": st.just("query"),
         "id": ids,
-        "name": st.sampled_from([*queries._queries(), *roster.QUERIES, "nothing"]),
+        "name": st.sampled_from([*queries.QUERIES, *roster.QUERIES, "nothing"]),
         "args": st.dictionaries(st.sampled_from(ARGUMENTS), texts | anything, max_size=4),
         "player": players,
     }

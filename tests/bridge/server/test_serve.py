@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 
 from rulebridge.bridge.server import addresses
 from rulebridge.bridge.server.addresses import Address
-from rulebridge.bridge.table import journal
+from rulebridge.bridge.storage import journal
 from rulebridge.dsl.errors import RuleError
 from tests.support import skirmish
 from tests.support.running import Connection, run

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.bridge.table.views import player_view
@@ -396,7 +397,7 @@ def test_help_reads_a_feature_back_and_keeps_the_gms_from_players():
 def test_a_packs_test_means_its_own_rule():
     own = "pack P\nfeat A: +1 to lore\ntest T:\n  > new Cy\n  > take A\n  > roll lore dice=2,3\n  expect total = 6"
     rules = Game(own, "feat A: +9 to lore").rules
-    assert run_test(rules, rules.tests[0]) is None
+    assert run_test(rules, rules.tests[0], COMMANDS) is None
 
 
 def test_a_wasted_effect_quotes_its_rule_to_the_gm_alone():

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from rulebridge.bridge.characters.macros import rolls_of
 from rulebridge.bridge.cli._tables import read_demo
-from rulebridge.bridge.table.macros import rolls_of
-from rulebridge.bridge.table.scratch import frame_of, scratch_table
 from rulebridge.dsl.api import Formula
 from rulebridge.dsl.native.rolls import native_roll
 from rulebridge.dsl.runtime import rolling
@@ -121,19 +120,17 @@ def test_roll20_formulas_agree_with_dice_roller_parser():
 
 
 def test_every_roll_of_the_demo_party_agrees_with_dice_roller_parser():
-    with scratch_table(*read_demo(None, [])) as table:
-        rolls = [(each, rule) for each in table.world.everyone for rule in rolls_of(frame_of(table, each)).values()]
-        assert len(rolls) > 100
-        agree_with_the_parser(
-            [each for roll in rolls for adv in (0, 2, -1) for each in trials(*roll, "roll20", 2, adv)]
-        )
+    table = read_demo(None, [])
+    rolls = [(each, rule) for each in table.world.everyone for rule in rolls_of(table.frame(each)).values()]
+    assert len(rolls) > 100
+    agree_with_the_parser([each for roll in rolls for adv in (0, 2, -1) for each in trials(*roll, "roll20", 2, adv)])
 
 
 @pytest.mark.parametrize("case", BOTH + ONLY_FOUNDRY, ids=" ".join)
 def test_foundry_formulas_read_back_in_foundrys_dialect(case):
     for formula, chances, total in trials(*probe(*case), "foundry", 15):
         again = Formula(formula, dialect="foundry")
-        again.gate = Chances(chances)
+        again.roller = Chances(chances)
         assert again.roll().total == total, formula
 
 

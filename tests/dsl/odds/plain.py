@@ -24,7 +24,7 @@ class Listed:
 
 
 def every_result(play, most=6000):
-    """The chance of each result of `play(gate)`. They fall short of one if there are more than `most` lists."""
+    """The chance of each result of `play(roller)`. They fall short of one if there are more than `most` lists."""
     found, pending = Counter(), [(1, ())]
     for _ in range(most):
         if not pending or pending[0][0] > 10**9:
@@ -42,8 +42,8 @@ def every_result(play, most=6000):
 def every_way(text, most=6000):
     formula = Formula(text)
 
-    def play(gate):
-        thrown = rolling.of_formula(formula.frame(gate), formula.tree, text)
+    def play(roller):
+        thrown = rolling.of_formula(formula.frame(roller), formula.tree, text)
         rolling.throw(thrown)
         return thrown.total
 

@@ -155,7 +155,7 @@ def test_sampled_rolls_agree_with_exact_odds(text):
     if (found := weighed(text)) is None:
         return
     formula, samples = Formula(text), 1500
-    formula.gate = SeededDice(7)
+    formula.roller = SeededDice(7)
     seen = Counter(formula.roll().total for _ in range(samples))
     assert seen.keys() <= found.distribution.keys()
     rolled = expected = 0

@@ -1,0 +1,73 @@
+"""Which features can have a bearing on a question, so that the others need not be played through."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rulebridge.dsl import model as m
+from rulebridge.dsl.runtime.things import as_list
+from rulebridge.dsl.syntax import statements as s
+
+# Each a phase and a target for which the table looked for rules.
+Moments = set[tuple[Any, ...]]
+
+
+class Consulted(dict[Any, Any]):
+    """Stands in for a world's cache, to note the moments of a command."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.moments: Moments = set()
+
+    def __setitem__(self, key: Any, found: Any) -> None:
+        if isinstance(key, tuple):
+            self.moments.add(key[-2:])
+        super().__setitem__(key, found)
+
+
+class Relevance:
+    def __init__(self, rules: m.Rules) -> None:
+        # Each feature or kind that a rule asks about, with the values, rolls and routines in which it does.
+        self.named: dict[Any, set[Any]] = {}
+        for line, places in (each for pack in rules.packs for each in _lines(rules, pack.lines, None)):
+            for node in (node for formula in line.formulas() for node in formula.walk()):
+                meaning = getattr(node, "meaning", None)
+                for each in meaning.kinds if isinstance(meaning, m.Kinds) else as_list(meaning):
+                    if isinstance(each, m.Feature | m.Kind):
+                        self.named.setdefault(each, set()).update(places or [None])
+        things: list[m.Value | m.Routine] = [*rules.values.all(), *rules.routines.all()]
+        self.redeclaring = {each.feature for thing in things if thing.variants[1:] for each in thing.variants}
+
+    def comes_up(self, feature: m.Feature, moments: Moments) -> bool:
+        """In doubt, it does."""
+        if feature in self.redeclaring or feature.kind.one_active or feature.grants:
+            return True
+        reached = {None, *(target for _, target in moments)}
+        asked = any(self.named.get(each, set()) & reached for each in (feature, feature.kind))
+        return asked or any((phase, target) in moments for phase, target, _ in feature.hooks)
+
+
+def _lines(rules: m.Rules, lines: Sequence[s.Statement], places: Any) -> Iterator[tuple[s.Statement, Any]]:
+    """All but what only checks a build, each with the things that must be reached for it to be read, if known."""
+    for line in lines:
+        if isinstance(line, s.Script | s.Warn | s.Relation) or (isinstance(line, s.Require) and places is None):
+            continue
+        if isinstance(line, s.FeatureLine):
+            yield from _lines(rules, line.body, None)
+            continue
+        inside = places or _places(rules, line)
+        yield line, inside
+        yield from _lines(rules, line.body, inside)
+
+
+def _places(rules: m.Rules, line: s.Statement) -> list[Any]:
+    if isinstance(line, s.ValueLine):
+        return [
+            each
+            for name in line.names
+            for value in rules.values.get(name.key, ())
+            for each in (value, value.cap)
+            if each
+        ]
+    if isinstance(line, s.RoutineLine):
+        return [line.meaning[0]]
+    return [aim.target for aim in line.meaning.aims] if isinstance(line.meaning, m.Hook) else []

@@ -1,0 +1,72 @@
+"""Plays a command many times on a fork of a table, with every default taken, and takes it back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rulebridge.bridge.analysis import hiding
+from rulebridge.bridge.table import playing
+from rulebridge.bridge.table.context import Context
+from rulebridge.bridge.table.requests import Request
+from rulebridge.bridge.table.scripts import SeededDice
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.odds.readings import Reading
+from rulebridge.dsl.odds.throws import Throws
+from rulebridge.dsl.runtime.roll import Roll
+from rulebridge.dsl.runtime.rollers import Roller
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.tape import Tape, TapeItem
+
+
+class Replays:
+    """For a `player`, it holds no hidden number, and refuses whatever reaches for one."""
+
+    def __init__(self, table: Table, player: str | None = None) -> None:
+        self.rules, self.player, self.throws = table.rules, player, Throws()
+        # How closely rules have been seen to look at each roll, by its name.
+        self.readings: dict[str, Reading] = {}
+        self.table = table.fork(roller=SeededDice())
+        self.world = self.table.world
+        self.open = playing.open_actions(self.world)
+        for action in self.open:
+            playing.close(self.world, action)
+        if player is not None:
+            hiding.conceal(self.world)
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        try:
+            with self.table.trying():
+                yield
+        except hiding.Peeked:
+            raise hiding.refusal() from None
+
+    def context(self, request: Request, roller: Roller | None = None, tape: Sequence[TapeItem] = ()) -> Context:
+        """Every question that is not answered in advance takes its default."""
+        context = self.table.context(request, Tape(roller or self.table.roller, tape))
+        context.run.orders.defaults_for = lambda _: True
+        return context
+
+    def set_up(self, text: str) -> None:
+        """Play a command for good, or until the `trying` that it is in ends."""
+        context = self.context(Request(text, self.player))
+        if context.verb.plays:
+            playing.begin(context)
+        elif context.verb.name != "show":
+            raise RuleError("usage", f"{context.verb.name} cannot prepare a table for odds.", context.command.span)
+        self.table.pending = []
+
+    def play(
+        self, request: Request, roller: Roller, tape: Sequence[TapeItem], before_throw: Callable[[Roll], None] | None
+    ) -> Run:
+        context = self.context(request, roller, tape)
+        context.run.before_throw = before_throw
+        if context.hand() and not tape:
+            raise RuleError("usage", "Odds have no use for dice=.", context.command.span, "Leave it out.")
+        playing.begin(context)
+        self.guard(context.run)
+        return context.run
+
+    def guard(self, run: Run) -> None:
+        if self.player is not None and run.secrets:
+            raise hiding.Peeked

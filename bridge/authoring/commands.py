@@ -1,0 +1,108 @@
+"""A player proposes a rule, and the GM approves or declines it."""
+
+from dataclasses import asdict, replace
+
+from rulebridge.bridge.authoring import drafts
+from rulebridge.bridge.authoring.proposals import Proposal, proposals
+from rulebridge.bridge.table import records
+from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
+from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.requests import same_player
+from rulebridge.dsl.errors import BadRules, Refused
+from rulebridge.dsl.syntax.lines import parse_file
+from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Source, clean
+
+MOST_EACH = 20
+
+
+def propose(context: Context) -> Record:
+    """Only its spelling is checked now. The rules may have changed by the time that the GM reads it."""
+    words, context.words = context.words, []
+    if len(words) != 1 or not words[0].quoted:
+        raise context.usage("This needs the rule's text in double quotes, with each quote inside it doubled.")
+    context.finish_reading()
+    drafts.hosted(context.table)
+    world, text = context.world, clean(words[0].text)
+    file = parse_file(Source("proposal", text))
+    if file.errors:
+        raise BadRules(file.errors)
+    if not file.lines:
+        raise context.usage("There is no rule in this text.")
+    mark = len(world.log)
+    new = Proposal(context.table.next_seq, drafts.title_of(text), text.rstrip() + "\n", context.player)
+    mine = [each for each in proposals(world, context.player) if same_player(each.player, context.player)]
+    earlier = [each for each in mine if key_of(each.name) == key_of(new.name)]
+    if len(mine) - len(earlier) >= MOST_EACH:
+        raise Refused("limit", f"You have {MOST_EACH} proposals already.", hint="Take one back with decline.")
+    for each in earlier:
+        world.put(world.table, each.field, None)
+    world.put(world.table, new.field, asdict(new))
+    said = (
+        f"{context.player or 'The GM'} proposes the rule {new.name}. The GM may approve {new.id} or decline {new.id}."
+    )
+    return context.table.enter("note", records.saying(context.request, said) | {"private": True}, mark)
+
+
+def _chosen(context: Context) -> Proposal:
+    word = context.subject("the proposal's number")
+    found = next((each for each in proposals(context.world, context.player) if each.id == whole_of(word)), None)
+    if found is None:
+        raise Refused("unknown_name", f"No proposal {word.text} is waiting.", word.span, "Try proposals.")
+    return found
+
+
+def approve(context: Context) -> Record:
+    proposal, word = _chosen(context), context.take("replace")
+    context.finish_reading(["replace"])
+    table, world = drafts.hosted(context.table), context.world
+    draft = drafts.draft_of(table, proposal.text, on_disk=True)
+    old = drafts.text_at(table.folder.path / draft.file)
+    if old not in (None, draft.text) and not (word and flag_of(word)):
+        raise Refused("duplicate", f"This would replace {draft.file}.", hint="To do that, add replace=yes.")
+    drafts.save(table.folder.path, draft)
+    table.reload()
+    mark = len(world.log)
+    world.put(world.table, proposal.field, None)
+    public = f"The GM approves the rule {proposal.name}."
+    # The file was the only copy of what it replaces.
+    replaced = f"\nIt replaces:\n{old.rstrip()}" if old and old != draft.text else ""
+    return table.enter(
+        "note", records.saying(context.request, f"{public} It is in {draft.file}.{replaced}", public), mark
+    )
+
+
+def decline(context: Context) -> Record:
+    proposal, word = _chosen(context), context.take("reason")
+    context.finish_reading(["reason"])
+    world, mark = context.world, len(context.world.log)
+    if same_player(proposal.player, context.player):
+        world.put(world.table, proposal.field, None)
+        record = records.saying(context.request, f"{proposal.name} is taken back.") | {"private": True}
+    else:
+        world.put(
+            world.table, proposal.field, asdict(replace(proposal, declined=True, reason=word.text if word else None))
+        )
+        said = f"The GM declines {proposal.name}" + (f": {word.text}" if word else ".")
+        record = records.saying(context.request, said, f"The GM has answered {proposal.player}'s proposal.")
+    return context.table.enter("note", record, mark)
+
+
+def list_proposals(context: Context) -> Record:
+    context.finish_reading()
+    lines = []
+    for each in proposals(context.world, context.player):
+        declined = f" (declined: {each.reason or 'no reason given'})" if each.declined else ""
+        lines.append(f"{each.id}. {each.name}, from {each.player or 'the GM'}{declined}")
+        lines += [f"    {line}" for line in each.text.splitlines()]
+    return records.saying(context.request, "\n".join(lines) or "No proposal is waiting.") | {"private": True}
+
+
+VERBS = [
+    Verb("propose", propose, 'propose "RULE TEXT"', "Ask the GM to add a rule to the table.", plays=False),
+    Verb("proposals", list_proposals, "proposals", "Read the proposed rules.", plays=False),
+    Verb(
+        "approve", approve, "approve NUMBER [replace=yes]", "Put a proposed rule in force.", plays=False, gm_only=True
+    ),
+    Verb("decline", decline, 'decline NUMBER [reason="..."]', "Turn a proposal down, or take yours back.", plays=False),
+]

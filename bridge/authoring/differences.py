@@ -1,0 +1,166 @@
+"""What differs between two sets of rules: in the rules themselves, and for each character."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.scripts import SeededDice
+from rulebridge.bridge.table.views import shown
+from rulebridge.dsl import model as m
+from rulebridge.dsl.errors import listed
+from rulebridge.dsl.explain.readback import touched
+from rulebridge.dsl.runtime.run import Line, Run
+from rulebridge.dsl.runtime.world import Entity, State, World
+from rulebridge.dsl.syntax import statements as s
+
+_WHOLE_TABLE = {
+    s.Rounding: "how division rounds",
+    s.Spans: "the spans of time",
+    s.Turns: "the turn order",
+}
+
+
+def of_rules(before: m.Rules, after: m.Rules) -> dict[str, list[str]]:
+    old, new = _declared(before), _declared(after)
+    had, have = ({each.key: each.name for each in rules.packs} for rules in (before, after))
+    return {
+        "adds": [title for key, (title, _) in new.items() if key not in old],
+        "removes": [title for key, (title, _) in old.items() if key not in new],
+        "changes": [title for key, (title, lines) in new.items() if key in old and old[key][1] != lines],
+        "also": [name for key, name in (had | have).items() if (key in had) != (key in have)],
+    }
+
+
+def _declared(rules: m.Rules) -> dict[tuple[str, str], tuple[str, list[s.Statement]]]:
+    """Each thing at the top of a file, by its pack and its name, with the lines that make it."""
+    found: dict[tuple[str, str], tuple[str, list[s.Statement]]] = {}
+    for pack in rules.packs:
+        for line in pack.lines:
+            for title in _titles(line):
+                found.setdefault((pack.key, title.casefold()), (title, []))[1].append(line)
+    return found
+
+
+def _titles(line: s.Statement) -> list[str]:
+    match line:
+        case s.FeatureLine() if line.meaning.kind.key == "sort":
+            return [f"rules for every {line.meaning.name}"]
+        case s.FeatureLine(extends):
+            title = f"{line.meaning.kind.name} {line.meaning.name}"
+            return [f"lines of {title}" if extends else title + " (for everyone)" * (line.meaning.kind.key == "rule")]
+        case s.ValueLine(word, names):
+            return [f"{word} {each.meaning.name}" for each in names]
+        case s.RollLine():
+            return [f"roll {line.meaning.name}"]
+        case s.RoutineLine(word):
+            return [f"{word} {line.meaning[0].name}"]
+        case s.Option(name) | s.RivalOption(name):
+            return [f"option {name.text} (for everyone)"]
+        case s.Function(name):
+            return [f"function {name.text}"]
+        case s.Kind(words):
+            return [f"kind {' '.join(each.text for each in words)}"]
+        case s.Outcomes(selector):
+            return [f"outcomes of {selector.span.text}"]
+        case s.Measure(word):
+            return [f"how {word} is worked out"]
+    return [_WHOLE_TABLE[type(line)]] if type(line) in _WHOLE_TABLE else []
+
+
+def overridden(rules: m.Rules, pack: m.Pack) -> list[str]:
+    """What of other packs this one takes the place of, switches off or adds to."""
+    return list(dict.fromkeys([*_redefined(rules, pack), *_replaced(rules, pack)]))
+
+
+def _redefined(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
+    things: list[m.Value | m.Routine] = [*rules.values.all(), *rules.routines.all()]
+    for thing in (each for each in things if each.pack is not pack and each.sort != "toggle"):
+        for variant in (each for each in thing.variants if each.pack is pack):
+            yield f"{thing.sort} {thing.name} of {thing.pack.name}: redefined {_for_whom(variant.feature)}"
+    for line in pack.lines if not pack.is_game else ():
+        if isinstance(line, s.FeatureLine) and line.extends and line.meaning.pack is not pack:
+            yield f"{line.meaning.kind.name} {line.meaning.name} of {line.meaning.pack.name}: lines are added to it"
+        elif isinstance(line, (s.Outcomes, s.Measure, *_WHOLE_TABLE)):
+            yield f"{_titles(line)[0]}: redefined for everyone"
+
+
+def _replaced(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
+    verbs = {"replace": "replaced", "swap": "partly replaced", "suppress": "switched off", "forbid": "forbidden"}
+    for hook in (each for each in rules.hooks if each.pack is pack):
+        verb = verbs.get(getattr(hook.line, "kind", None) or getattr(hook.line, "word", ""))
+        theirs = [
+            getattr(aim.target, "name", aim.target)
+            for aim in hook.aims
+            if getattr(aim.target, "pack", None) is not pack
+        ]
+        if verb and theirs:
+            yield f"{listed(theirs, 'and', most=6)}: {verb} {_for_whom(hook.feature)}"
+    for feature in (each for each in rules.features.all() if each.pack is pack):
+        for other in (each for each in feature.overrides if each.pack is not pack):
+            yield f"{other.kind.name} {other.name} of {other.pack.name}: overridden {_for_whom(feature)}"
+
+
+def _for_whom(feature: m.Feature | None) -> str:
+    if feature is None:
+        return "for everyone"
+    if feature.kind.key == "sort":
+        return f"for every {feature.name}"
+    return f"for everyone, by {feature.name}" if feature.kind.key == "rule" else f"for those with {feature.name}"
+
+
+def of_characters(before: m.Rules, after: m.Rules, state: State) -> list[dict[str, Any]]:
+    old, new = World(before, state), World(after, state)
+    rows = ((each.name, _changes(old.entity(each.id), each)) for each in new.everyone)
+    return [{"name": name, "changes": [each.text for each in changes]} for name, changes in rows if changes]
+
+
+def news(before: m.Rules, after: m.Rules, state: State) -> Line | None:
+    """Players hear of their characters' numbers. Which rules changed is for the GM, since some are secret."""
+    old, new, full, public = World(before, state), World(after, state), [], []
+    for entity in (each for each in new.everyone if not each.is_npc):
+        if changes := _changes(old.entity(entity.id), entity):
+            heading, known = (
+                f"The rules have changed for {entity.name}",
+                [each.public for each in changes if each.public],
+            )
+            full.append(f"{heading}: {'; '.join(each.text for each in changes)}")
+            public.append(f"{heading}: {'; '.join(known)}" if known else f"{heading}.")
+    return Line("\n".join(full), "\n".join(public)) if full else None
+
+
+def _changes(old: Entity, new: Entity) -> list[Line]:
+    found = []
+    earlier, later = (sheets.sheet(Run(each.world, SeededDice()).frame(each)) for each in (old, new))
+    names = {value.key: value.name for each in (old, new) for value in sheets.sheet_values(each)}
+    for key, name in names.items():
+        was, now = (shown(each["values"][key]) if key in each["values"] else "none" for each in (earlier, later))
+        if was != now:
+            found.append(Line(*[f"{name} {was} -> {now}"] * 2))
+    had, have = _in_force(old), _in_force(new)
+    for held, feature in (had | have).items():
+        lines = [[line for _, line in each[held].lines] if held in each else None for each in (had, have)]
+        if lines[0] != lines[1]:
+            found.append(Line(_told(feature, had.get(held), have.get(held), old, new), None))
+    fresh = (each for each in later["warnings"] if each not in earlier["warnings"] and "It is kept" not in each)
+    return found + [Line(each, None) for each in fresh]
+
+
+def _in_force(entity: Entity) -> dict[tuple[str, str], m.Feature]:
+    held = (each.feature for each in entity.holdings if not entity.world.is_off(each.feature))
+    return {(each.pack.key, each.id): each for each in held}
+
+
+def _told(feature: m.Feature, was: m.Feature | None, now: m.Feature | None, old: Entity, new: Entity) -> str:
+    sides = ((old.world.rules, was, now), (new.world.rules, now, was))
+    names = []
+    for rules, mine, other in sides:
+        same = [inner for _, line in (other.lines if other else ()) for inner in line.body]
+        own = (inner for _, line in (mine.lines if mine else ()) for inner in line.body)
+        names += [each.name for each in touched(rules, (inner for inner in own if inner not in same))]
+    touching = f" ({listed(dict.fromkeys(names), 'and', most=6)})" if names else ""
+    if feature.kind.key == "sort":
+        return f"the rules for every {feature.name} change{touching}"
+    if was and now:
+        return f"{feature.name} changes{touching}"
+    kept = "" if feature.kind.key == "rule" else "; it is kept, and works again if the pack returns"
+    return f"{feature.name} starts to apply{touching}" if now else f"{feature.name} stops applying{touching}{kept}"

@@ -1,0 +1,135 @@
+"""Rule text that is not in force yet: what it would be loaded with, and the file that it would be."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from rulebridge.bridge.authoring.rule_files import FiledTable
+from rulebridge.bridge.packs import finding, pins
+from rulebridge.bridge.packs.headings import file_stem
+from rulebridge.bridge.storage.folder import unwritable, write_whole
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.errors import BadRules, Refused, RuleError, unknown
+from rulebridge.dsl.loading import load
+from rulebridge.dsl.model import Rules
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.line_parser import parse_line
+from rulebridge.dsl.syntax.lines import logical_lines
+from rulebridge.dsl.syntax.names import spoken
+from rulebridge.dsl.syntax.source import Source, clean
+
+# Rules from the page have a folder of their own, so that no name of a player's choosing can replace the GM's files.
+APPROVED = "rules/approved"
+UNTITLED = "House rule"
+_TITLE_LINES = 50
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`file` is its place in the table's folder. `others` are the names, texts and packs of all else that is loaded."""
+
+    text: str
+    file: str
+    others: tuple[tuple[str, str, str | None], ...]
+
+    def sources(self) -> list[Source]:
+        """Its own first."""
+        own = Source(self.file.rpartition("/")[2], self.text)
+        return finding.complete([own, *(Source(*each) for each in self.others)])
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: Source
+    rules: Rules | None
+    errors: Sequence[RuleError] = ()
+
+    def sound(self) -> Rules:
+        if self.rules is None:
+            raise BadRules(self.errors)
+        return self.rules
+
+
+@lru_cache(maxsize=4)
+def loaded(draft: Draft) -> Loaded:
+    """Kept, since a draft is checked, then tried, then saved."""
+    sources = draft.sources()
+    try:
+        return Loaded(sources[0], load(*sources))
+    except BadRules as error:
+        return Loaded(sources[0], None, error.diagnostics)
+
+
+def title_of(text: str) -> str:
+    """The name of its pack, or else of its first feature, action or option. A status comes last."""
+    found: list[tuple[int, str]] = []
+    spans = [span for indent, span in logical_lines(Source("draft", text)) if not indent]
+    for span in spans[:_TITLE_LINES]:
+        try:
+            line = parse_line(span)
+        except RuleError:
+            continue
+        match line:
+            case s.PackLine(_, name):
+                found.append((0, name.text))
+            case s.FeatureLine(_, [*_, kind, name]):
+                found.append((3 if kind.key == "status" else 1, name.text))
+            case s.RoutineLine(_, [*_, name]) | s.RollLine([name, *_]) | s.Option(name):
+                found.append((2, spoken(name.text)))
+    return min(found, key=lambda each: each[0], default=(0, UNTITLED))[1]
+
+
+def file_for(text: str) -> str:
+    stem = file_stem(title_of(text))
+    try:
+        os.fsencode(stem)
+    except UnicodeEncodeError:
+        stem = stem.encode("punycode").decode()
+    return f"{APPROVED}/{stem}.rules"
+
+
+def hosted(table: Table) -> FiledTable:
+    if not isinstance(table, FiledTable):
+        raise Refused("no_table", "This table has no folder to keep rules in.", hint="Open one with rulebridge serve.")
+    return table
+
+
+def own_files(table: FiledTable) -> dict[str, Path]:
+    """Those that the GM may edit. An added pack is pinned as it came."""
+    found = {path.relative_to(table.folder.path).as_posix(): path for path in table.folder.own_files()}
+    return {name: path for name, path in found.items() if not name.startswith(f"{pins.FOLDER}/")}
+
+
+def own_file(table: FiledTable, name: str) -> Path:
+    files = own_files(table)
+    if name not in files:
+        raise unknown(name, files, "rule file", None)
+    return files[name]
+
+
+def draft_of(table: FiledTable, text: str, file: str | None = None, on_disk: bool = False) -> Draft:
+    """`on_disk` is for the GM, who must be able to mend a file that has kept the rules from loading."""
+    text = clean(text.encode(errors="replace").decode())
+    path = own_file(table, file) if file else table.folder.path / file_for(text)
+    in_force = table.rules.sources
+    sources = table.folder.sources() if on_disk and table.rules_error else in_force
+    # Diagnostics quote these names, and the GM's folders are no player's business.
+    others = tuple((each.short_name, each.text, each.pack) for each in sources if Path(each.name) != path)
+    return Draft(text, path.relative_to(table.folder.path).as_posix(), others)
+
+
+def text_at(path: Path) -> str | None:
+    return finding.read_source(path).text if path.exists() else None
+
+
+def save(folder: Path, draft: Draft) -> None:
+    """Only rules that load are written."""
+    loaded(draft).sound()
+    path = folder / draft.file
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(path.parent, error) from None
+    write_whole(path, draft.text)

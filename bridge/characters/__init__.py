@@ -1,0 +1,1 @@
+"""Characters on their way in and out: importing, exporting and macros."""

@@ -1,0 +1,193 @@
+"""What a character may take next, and why not the rest. Each answer comes from trying `take` on a copy of the table."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries.arguments import Arguments, read
+from rulebridge.bridge.queries.descriptions import Json, reason, typed
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.requests import Request, require_control
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import model as m
+from rulebridge.dsl.errors import RuleError, unknown
+from rulebridge.dsl.runtime import details, features
+from rulebridge.dsl.runtime.questions import Question
+from rulebridge.dsl.runtime.tape import Tape
+from rulebridge.dsl.runtime.things import to_json
+from rulebridge.dsl.runtime.world import Entity, Holding
+from rulebridge.dsl.syntax.literals import to_number
+from rulebridge.dsl.syntax.names import quoted
+
+# How many ways of making its choices are tried before a feature, or one of its options, is listed as barred.
+TRIES = 30
+Chosen = dict[str, Any]
+
+
+class Whose(Arguments):
+    who: str
+
+
+class WhichFeature(Whose):
+    feature: str
+    chosen: dict[str, bool | int | str | None] = Field(default_factory=dict, max_length=100)
+
+
+class Outcome(NamedTuple):
+    refusal: RuleError | None
+    warnings: list[str]
+
+
+def try_out(table: Table, text: str, player: str | None) -> Outcome:
+    """How this command would go, up to its first question. Nothing is changed."""
+    try:
+        with table.trying(), suppress(Question):
+            context = table.context(Request(text, player), Tape(table.roller))
+            context.read_orders()
+            context.verb.run(context)
+    except RuleError as error:
+        return Outcome(error, [])
+    said = (each.text if player is None else each.public for each in context.run.warnings)
+    return Outcome(None, list(filter(None, said)))
+
+
+@dataclass
+class _Picker:
+    table: Table
+    entity: Entity
+    feature: m.Feature
+    player: str | None
+    # The gist of each warning that the build has already.
+    standing: set[str]
+    # While choices are being changed, it is no fault that they are still the old ones.
+    changing: bool = False
+
+    def options(self, key: str, earlier: Chosen) -> list[Any] | None:
+        """None where the choice is typed."""
+        frame = self.table.frame(self.entity).for_rule(Holding(self.feature, self.entity))
+        frame.names, choices = dict(earlier), self.feature.givens[key].choices
+        if choices is None or descriptions.choices_json(frame, choices, self.player) is None:
+            return None
+        return details.choices_of(frame, choices)
+
+    def verdict(self, chosen: Chosen) -> Json:
+        """The best that the other choices can make of it. One that is typed cannot be foreseen."""
+        reasons, least = [], None
+        for way in islice(self._ways(chosen), TRIES):
+            refusal, warnings = (
+                Outcome(None, []) if way is None else try_out(self.table, self._command(way), self.player)
+            )
+            warnings = [each for each in warnings if _gist(each) not in self.standing and not self._is_own(each)]
+            unchanged = self.changing and refusal is not None and refusal.code == "duplicate"
+            if unchanged or (refusal is None and not warnings):
+                return {"why": None, "warnings": []}
+            reasons += [reason(refusal, self.player)] if refusal else []
+            least = least or warnings
+        return {"why": None if least else max(reasons, key=reasons.count), "warnings": least or []}
+
+    def _is_own(self, warning: str) -> bool:
+        """A feature's own warnings say what is left to do once it is taken."""
+        words = ([each for each in line.message.pieces if isinstance(each, str)] for line in self.feature.warnings)
+        return any(all(each in warning for each in pieces) for pieces in words)
+
+    def _ways(self, chosen: Chosen) -> Iterator[Chosen | None]:
+        left = [key for key, each in self.feature.givens.items() if key not in chosen and not each.default]
+        options = self.options(left[0], chosen) if left else []
+        if not options:
+            yield None if options is None else chosen
+        for option in options or ():
+            yield from self._ways(chosen | {left[0]: option})
+
+    def _command(self, chosen: Chosen) -> str:
+        settings = "".join(f" {quoted(key)}={typed(to_json(value))}" for key, value in chosen.items())
+        ref = descriptions.reference(self.feature, self.table.rules.features)
+        return f"take {ref} as {quoted(self.entity.name)}{settings}"
+
+
+def _gist(warning: str) -> str:
+    """That 2 picks are left is no news where 3 were."""
+    return re.sub(r"\d+", "", warning)
+
+
+def _standing(table: Table, entity: Entity) -> set[str]:
+    return set(map(_gist, sheets.build_warnings(table.frame(entity))))
+
+
+def _on_copy(table: Table, who: str, player: str | None, work: Callable[[Table, Entity], Json]) -> Callable[[], Json]:
+    fork = table.fork()
+    require_control(player, entity := fork.someone(who))
+    return partial(work, fork, entity)
+
+
+def _on_offer(rules: m.Rules, player: str | None) -> list[m.Feature]:
+    listed = (each for each in rules.features.all() if descriptions.is_listed(each) and not each.is_status)
+    return [each for each in listed if player is None or not descriptions.is_for_gm(each)]
+
+
+def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+    def work(copy: Table, entity: Entity) -> Json:
+        frame = copy.frame(entity)
+        return {
+            "name": entity.name,
+            "fields": descriptions.fields_json(frame, sheets.sheet_values(entity), player),
+            "features": [each for each in descriptions.holdings_json(frame, player) if not each["status"]],
+            "actions": [each for each in descriptions.actions_json(frame, player) if each["builds"]],
+            "warnings": sheets.sheet(frame, player is not None)["warnings"],
+        }
+
+    return _on_copy(table, read(Whose, args).who, player, work)
+
+
+def offers(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+    def work(copy: Table, entity: Entity) -> Json:
+        standing = _standing(copy, entity)
+        found = [
+            descriptions.feature_json(copy.rules, each, player)
+            | _Picker(copy, entity, each, player, standing).verdict({})
+            | {"held": bool(features.held(entity, each))}
+            for each in _on_offer(copy.rules, player)
+        ]
+        return {"name": entity.name, "offers": found}
+
+    return _on_copy(table, read(Whose, args).who, player, work)
+
+
+def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+    """A feature's choices as far as they can be made. One that no longer fits those before it is dropped."""
+    given = read(WhichFeature, args)
+    known = {descriptions.reference(each, table.rules.features): each for each in _on_offer(table.rules, player)}
+    if given.feature not in known:
+        raise unknown(given.feature, known, "feature", None)
+
+    def work(copy: Table, entity: Entity) -> Json:
+        picker = _Picker(copy, entity, known[given.feature], player, _standing(copy, entity), changing=True)
+        found, chosen = list[Json](), Chosen()
+        for key, line in picker.feature.givens.items():
+            wanted, options = given.chosen.get(key), picker.options(key, chosen)
+            row: Json = {"name": line.name.text, "key": key, "optional": line.default is not None, "options": None}
+            if options is not None:
+                row["options"] = [{"value": to_json(each)} | picker.verdict(chosen | {key: each}) for each in options]
+                chosen |= [(key, each) for each in options if to_json(each) == wanted]
+            elif wanted not in (None, ""):
+                chosen[key] = _as_typed(wanted)
+            found.append(row | {"chosen": to_json(chosen.get(key))})
+            if key not in chosen and not line.default:
+                return {"choices": found, "complete": False, "why": None, "warnings": []}
+        return {"choices": found, "complete": True} | picker.verdict(chosen)
+
+    return _on_copy(table, given.who, player, work)
+
+
+def _as_typed(wanted: Any) -> Any:
+    number = to_number(wanted.strip()) if isinstance(wanted, str) else wanted
+    return m.Symbol.of(wanted) if number is None else number
+
+
+QUERIES = {"build": build, "offers": offers, "choices": choices}

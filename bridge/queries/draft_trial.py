@@ -1,0 +1,161 @@
+"""Tries a draft on a copy of a character: what it changes, and commands that cost nothing."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rulebridge.bridge.authoring.drafts import Draft, loaded
+from rulebridge.bridge.characters import macros
+from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries.descriptions import Json
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import model as m
+from rulebridge.dsl.explain.readback import touched
+from rulebridge.dsl.runtime import features, values
+from rulebridge.dsl.runtime.rollers import Roller
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.world import TABLE, State
+from rulebridge.dsl.syntax.names import quoted
+from rulebridge.dsl.syntax.source import Source
+
+SAMPLE = "Sample"
+SAMPLE_STAT = 3
+
+
+def open_state(table: Table, player: str | None) -> State:
+    """Out of any fight. A draft can read whatever is there, so a player's copy has no secret in it at all."""
+    state = table.state()
+    kept = ("value:", "off:", "open_npcs")
+    found = {TABLE: {field: data for field, data in state.get(TABLE, {}).items() if field.startswith(kept)}}
+    found |= {each.id: dict(state[each.id]) for each in table.world.everyone if player is None or not each.hidden}
+    if player is None:
+        return found
+    return {
+        id: {field: data for field, data in fields.items() if '{"secret":' not in json.dumps(data)}
+        for id, fields in found.items()
+    }
+
+
+@dataclass
+class Side:
+    """One character under one set of rules. `notes` say what of the draft they could not be given."""
+
+    table: Table
+    frame: Frame
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class DraftTrial:
+    """`table` is a fork, and `who` an id there; with None, a character is made up."""
+
+    table: Table
+    draft: Draft
+    who: str | None
+    toggles: Mapping[str, bool]
+
+    @contextmanager
+    def before(self) -> Iterator[Side]:
+        with self._side(self.table.rules, None) as side:
+            yield side
+
+    @contextmanager
+    def after(self, roller: Roller | None = None) -> Iterator[Side]:
+        found = loaded(self.draft)
+        with self._side(found.sound(), roller) as side:
+            me = side.frame.me
+            for feature in _to_give(side.table.rules, found.source):
+                if not features.held(me, feature):
+                    ref = descriptions.reference(feature, side.table.rules.features)
+                    verb = "apply" if feature.is_status else "take"
+                    result = side.table.play(f"{verb} {ref} as {quoted(me.name)} ask=no waive=all")
+                    side.notes += [] if result["ok"] else [f"{feature.name} is left out: {result['error']['message']}"]
+            # A draft that waits on a toggle would otherwise seem to do nothing.
+            toggles = (each for each in side.table.rules.values.all() if each.sort == "toggle")
+            for first in [each for each in toggles if each.span.source is found.source][:1]:
+                side.table.world.put(me, first.field, self.toggles.get(first.key, True))
+            side.table.world.log.clear()
+            yield side
+
+    @contextmanager
+    def _side(self, rules: m.Rules, roller: Roller | None) -> Iterator[Side]:
+        table = self.table.fork(rules, roller)
+        world, notes = table.world, []
+        me = world.entity(self.who or SAMPLE.lower())
+        if self.who is None:
+            for field, data in (("name", SAMPLE), ("sort", "character")):
+                world.put(me, field, data)
+        unset = [each for each in values.values_of(me) if _is_unset(table.frame(me), each)]
+        for value in unset:
+            world.put(me, value.field, SAMPLE_STAT)
+        notes += [f"Each number that {me.name} lacks is taken as {SAMPLE_STAT}."] if unset else []
+        for value in (each for each in rules.values.all() if each.sort == "toggle" and each.key in self.toggles):
+            world.put(me, value.field, self.toggles[value.key])
+        world.log.clear()
+        yield Side(table, table.frame(me), notes)
+
+    def compared(self) -> Json:
+        source = loaded(self.draft).source
+        with self.before() as old, self.after() as new:
+            rules = new.table.rules
+            lines = [line for pack in rules.packs for line in pack.lines if line.span.source is source]
+            aimed = {each.key for each in touched(rules, lines) if isinstance(each, m.RollRule)}
+            earlier, later = _rolls(old.frame), _rolls(new.frame)
+            changed = [key for key in later if later[key] != earlier.get(key)]
+            rolls = [
+                {"name": later[key]["name"], "ref": later[key]["ref"], "before": earlier.get(key), "after": later[key]}
+                for key in dict.fromkeys([*changed, *(key for key in later if key in aimed)])
+            ]
+            was, now = _values(old.frame), _values(new.frame)
+            own = [each for each in rules.routines.all() if any(v.line.span.source is source for v in each.variants)]
+            refs = {descriptions.reference(each, rules.routines) for each in own}
+            return {
+                "who": new.frame.me.name,
+                "rolls": rolls,
+                "values": [
+                    {"name": key, "before": was.get(key), "after": now[key]} for key in now if was.get(key) != now[key]
+                ],
+                "actions": [each for each in descriptions.actions_json(new.frame, None) if each["ref"] in refs],
+                "toggles": [each for each in _toggles(new.frame) if each["key"] in _named(lines) | set(self.toggles)],
+                "notes": new.notes,
+            }
+
+
+def _to_give(rules: m.Rules, source: Source) -> list[m.Feature]:
+    """A status is the draft's subject only where it has no other."""
+    own = [each for each in rules.features.all() if any(line.span.source is source for _, line in each.lines)]
+    chief = [each for each in own if not each.is_status] or own
+    return [each for each in chief if each.kind.key not in ("rule", "sort")]
+
+
+def _is_unset(frame: Frame, value: m.Value) -> bool:
+    variant = values.variant_of(frame.me, value)
+    numeric = variant and variant.sort == "stat" and not variant.formula and not variant.line.choices
+    return bool(numeric) and value.field not in frame.me.fields
+
+
+def _rolls(frame: Frame) -> dict[str, Json]:
+    return {
+        rule.key: descriptions.planned_roll_json(frame, name, rule, None)
+        for name, rule in macros.rolls_of(frame).items()
+    }
+
+
+def _values(frame: Frame) -> dict[str, Any]:
+    listed = (each for each in sheets.sheet_values(frame.me) if each.sort != "toggle" and "build" not in each.tags)
+    fields = descriptions.fields_json(frame, listed, None)
+    return {f"max {each['name']}" if "max" in each else each["name"]: each.get("max", each["value"]) for each in fields}
+
+
+def _toggles(frame: Frame) -> list[Json]:
+    return descriptions.fields_json(
+        frame, (each for each in frame.run.rules.values.all() if each.sort == "toggle"), None
+    )
+
+
+def _named(lines: list[Any]) -> set[str]:
+    formulas = (formula for line in lines for each in line.walk() for formula in each.formulas())
+    return {getattr(node, "key", "") for each in formulas for node in each.walk()}

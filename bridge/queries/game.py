@@ -1,0 +1,71 @@
+"""What the loaded rules give a whole table: spans, statuses, the GM's actions, settings and the list of rules."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries.arguments import Arguments, read
+from rulebridge.bridge.queries.descriptions import Json
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.requests import require_gm
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.runtime import clock
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.world import World
+from rulebridge.dsl.syntax.names import key_of
+
+MOST_RULES = 50
+
+
+class Search(Arguments):
+    search: str = ""
+
+
+def game(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    rules = table.rules
+    statuses = (each for each in rules.features.all() if each.is_status and descriptions.is_listed(each))
+    found = {
+        "title": rules.game.credits.get("title", rules.game.name) if rules.game else "rulebridge",
+        "spans": [each for each in rules.periods if each not in ("turn", "round")],
+        "fight": clock.fight_period(rules),
+        "statuses": [descriptions.feature_json(rules, each, player) for each in statuses],
+    }
+    if player is not None:
+        return found | {"npc": [], "actions": []}
+    blank = World(rules, {"npc": {"name": "NPC", "sort": "npc"}})
+    frame = Run(blank, table.roller).frame(blank.entity("npc"))
+    fields = descriptions.fields_json(frame, sheets.sheet_values(frame.me), None)
+    return found | {
+        "npc": [each for each in fields if each["sort"] == "stat" or each.get("max_entered")],
+        "actions": descriptions.actions_json(table.frame(table.world.table), None, gm_only=True),
+    }
+
+
+def settings(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    require_gm(player, "see the table's settings")
+    wanted = (each for each in table.rules.values.all() if each.sort in ("setting", "toggle"))
+    return {
+        "fields": descriptions.fields_json(table.frame(table.world.table), wanted, None),
+        "open_npcs": bool(table.world.table.fields.get("open_npcs")),
+    }
+
+
+def rules_in_force(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    """With no search, the homebrew and whatever is switched off. House rules come first."""
+    wanted, world = key_of(read(Search, args).search), table.world
+    named = (each for each in table.rules.features.all() if each.kind.key != "sort")
+    found = [
+        each
+        for each in named
+        if (wanted in each.key if wanted else world.is_off(each) or not each.pack.is_game)
+        and (player is None or not descriptions.is_for_gm(each))
+    ]
+    found.sort(key=lambda each: (not world.is_off(each), -each.pack.rank, each.key))
+    listed = [
+        descriptions.feature_json(table.rules, each, player) | {"off": world.is_off(each)}
+        for each in found[:MOST_RULES]
+    ]
+    return {"rules": listed, "more": len(found) - len(listed)}
+
+
+QUERIES = {"game": game, "settings": settings, "rules_in_force": rules_in_force}

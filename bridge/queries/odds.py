@@ -1,0 +1,39 @@
+"""Odds for the page to draw: of a roll under the table's rules or a draft, and of each answer to a question."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rulebridge.bridge.analysis import asking
+from rulebridge.bridge.table.requests import require_gm
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.source import Source, clean
+
+_MOST_SETUP = 20
+
+
+def odds(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Any]:
+    text, setup, draft, replaces = (args.get(key) for key in ("text", "setup", "draft", "replaces"))
+    setup = [] if setup is None else setup
+    texts = isinstance(setup, list) and all(
+        isinstance(each, str) for each in (text, *setup, draft or "", replaces or "")
+    )
+    if not texts or len(setup) > _MOST_SETUP:
+        hint = f"Give text, and if need be draft, replaces, and setup as a list of at most {_MOST_SETUP} commands."
+        raise RuleError("bad_value", "The query odds takes text.", hint=hint)
+    if replaces:
+        require_gm(player, "try a rule file in place of another")
+    sources = [each for each in table.rules.sources if each.short_name != replaces] if draft else []
+    if draft:
+        pack = next((each.pack for each in table.rules.sources if each.short_name == replaces), None)
+        sources.append(Source(replaces or "draft", clean(draft), pack))
+    return asking.later(table, asking.Asked(player, f"odds {text}", setup, sources=sources))
+
+
+def chances(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Any]:
+    if type(args.get("q")) is not int:
+        raise RuleError("bad_value", "The query chances takes q, the id of an open question.")
+    return asking.later(table, asking.Asked(player, args["q"]))
+
+
+QUERIES = {"odds": odds, "chances": chances}

@@ -1,0 +1,75 @@
+"""The table's own rule files, which only the GM may read and write, and the proposals that may become files."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from threading import Lock
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from rulebridge.bridge.authoring import drafts, proposals
+from rulebridge.bridge.packs.pins import digest
+from rulebridge.bridge.queries.arguments import Arguments, read
+from rulebridge.bridge.queries.descriptions import Json
+from rulebridge.bridge.table.requests import require_gm
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import limits
+from rulebridge.dsl.errors import Refused
+
+_saving = Lock()
+
+
+class Which(Arguments):
+    file: str
+
+
+class Saving(Arguments):
+    text: Annotated[str, Field(max_length=limits.FILE_BYTES)]
+    file: str | None = None
+    # Of the text that was opened. Whatever else is in the file is lost only with `replace`.
+    sha256: str | None = None
+    replace: bool = False
+
+
+def rule_files(table: Table, args: Mapping[str, Any], player: str | None) -> list[str]:
+    require_gm(player, "open the table's files")
+    return list(drafts.own_files(drafts.hosted(table)))
+
+
+def rule_file(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    require_gm(player, "open the table's files")
+    name = read(Which, args).file
+    text = drafts.text_at(drafts.own_file(drafts.hosted(table), name)) or ""
+    return {"file": name, "text": text, "sha256": digest(text)}
+
+
+def save_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+    """The table takes the file up as it does any that is saved."""
+    require_gm(player, "change the rules")
+    given, host = read(Saving, args), drafts.hosted(table)
+    draft, folder = drafts.draft_of(host, given.text, given.file, on_disk=True), host.folder.path
+
+    def work() -> Json:
+        drafts.loaded(draft).sound()
+        with _saving:
+            old = drafts.text_at(folder / draft.file)
+            if old is not None and old != draft.text and digest(old) != given.sha256 and not given.replace:
+                raise Refused(
+                    "overtaken", f"{draft.file} holds other text than was opened here.", hint="Nothing was saved."
+                )
+            drafts.save(folder, draft)
+        return {"file": draft.file, "sha256": digest(draft.text)}
+
+    return work
+
+
+def waiting(table: Table, args: Mapping[str, Any], player: str | None) -> list[Json]:
+    """The GM also gets the text that each would replace."""
+    found = proposals.proposals(table.world, player)
+    if player is not None:
+        return [asdict(each) for each in found]
+    folder = drafts.hosted(table).folder.path
+    return [asdict(each) | {"replaces": drafts.text_at(folder / drafts.file_for(each.text))} for each in found]
+
+
+QUERIES = {"rule_files": rule_files, "rule_file": rule_file, "save_rules": save_rules, "proposals": waiting}

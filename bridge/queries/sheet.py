@@ -1,0 +1,100 @@
+"""All that a sheet shows, and where one of its numbers came from."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from rulebridge.bridge.characters import macros
+from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries.arguments import Arguments, read
+from rulebridge.bridge.queries.descriptions import Json
+from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.requests import controls
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.errors import Refused, Undecided, unknown
+from rulebridge.dsl.runtime import values
+from rulebridge.dsl.runtime.roll import Part
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.things import to_json
+from rulebridge.dsl.runtime.trace import part_json, skips_json
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax.names import key_of
+
+
+class Whose(Arguments):
+    who: str
+
+
+class WhichValue(Whose):
+    value: str
+
+
+def _readable(table: Table, name: str, player: str | None) -> Entity:
+    entity = table.someone(name)
+    if entity.hidden and player is not None:
+        raise Refused("not_allowed", f"Only the GM can see {entity.name}'s numbers.")
+    return entity
+
+
+def sheet(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+    fork = table.fork()
+    return partial(_sheet, fork.frame(_readable(fork, read(Whose, args).who, player)), player)
+
+
+def _sheet(frame: Frame, player: str | None) -> Json:
+    me = frame.me
+    return {
+        "name": me.name,
+        "npc": me.is_npc,
+        "player": me.fields.get("player"),
+        "mine": controls(player, me),
+        "fields": descriptions.fields_json(frame, sheets.sheet_values(me), player),
+        "features": descriptions.holdings_json(frame, player),
+        "rolls": [descriptions.planned_roll_json(frame, *each, player) for each in macros.rolls_of(frame).items()],
+        "actions": descriptions.actions_json(frame, player),
+        "standing": list(_standing(frame)) if controls(player, me) else [],
+        "warnings": sheets.sheet(frame, player is not None)["warnings"],
+    }
+
+
+def _standing(frame: Frame) -> Iterator[Json]:
+    """The offers that this character's rules can make, and the questions that pick a roll of one kind."""
+    me, found = frame.me, dict[str, Json]()
+    for key, hooks in frame.run.rules.options.items():
+        for hook in (each for each in hooks if each.feature in me.active):
+            found[key] = {"name": hook.label, "options": ["yes", "no"], "offer": True}
+    for name, rule in macros.rolls_of(frame).items():
+        if rule.kind in frame.run.rules.question_names:
+            found.setdefault(rule.kind, {"name": rule.kind, "options": [], "offer": False})["options"].append(name)
+    for key in (field.removeprefix("always:") for field in me.fields if field.startswith("always:")):
+        found.setdefault(key, {"name": key, "options": [], "offer": False})
+    for key, each in found.items():
+        yield each | {"key": key, "answer": ", ".join(me.fields.get(f"always:{key}", ())) or None}
+
+
+def origin(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    given = read(WhichValue, args)
+    entity = _readable(table, given.who, player)
+    listed = sheets.sheet_values(entity)
+    value = next((each for each in listed if each.key == key_of(given.value)), None)
+    if value is None:
+        raise unknown(given.value, [each.name for each in listed], "value", None)
+    frame, origins = table.frame(entity), []
+    field = descriptions.field_json(frame, value, player)
+    if field is None:
+        raise Refused("not_allowed", f"{value.name} comes from an NPC's numbers.")
+    for each in filter(listed.__contains__, (value, value.cap)):
+        assert each
+        parts, skipped = list[Part](), list[Skip]()
+        try:
+            total = values.read(frame, each, each.span, parts, skipped)
+        except Undecided:
+            continue
+        skips = skips_json(skip for skip in skipped if player is None or not skip.secret)
+        origins.append(
+            {"name": each.name, "total": to_json(total), "parts": list(map(part_json, parts)), "skipped": skips}
+        )
+    return {"field": field, "origins": origins}
+
+
+QUERIES = {"sheet": sheet, "origin": origin}

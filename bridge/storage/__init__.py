@@ -1,0 +1,1 @@
+"""What a table keeps on disk: its folder, journal, backups and last good rules."""

@@ -1,0 +1,69 @@
+"""Copies a table's folder, also while it is served. The copy is a table like any other."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from rulebridge.bridge.storage import database, journal
+from rulebridge.bridge.storage.folder import Folder, unwritable
+from rulebridge.dsl.errors import RuleError
+
+_LIVE = ("journal.db", "journal.db-wal", "journal.db-shm", "journal.lock", "tokens.lock")
+
+
+def back_up(folder: Folder, destination: Path) -> int:
+    """Gives the number of entries copied. The destination appears whole or not at all."""
+    if destination.resolve().is_relative_to(folder.path.resolve()):
+        hint = "Choose a place beside it, or on another disk."
+        raise RuleError("bad_value", "A backup inside the table would load every rule twice.", hint=hint)
+    try:
+        if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
+            raise RuleError("exists", f"{destination} is already there.", hint="Name a new folder.")
+        destination = destination.resolve()
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".rulebridge-", dir=destination.parent) as scratch:
+            draft = Path(scratch, "table")
+            _copy_files(folder, folder.path, draft)
+            entries = _copy_journal(folder.journal_file, draft / folder.journal_file.name, destination)
+            if destination.exists():
+                destination.rmdir()
+            draft.rename(destination)
+    except OSError as error:
+        raise unwritable(destination, error) from None
+    return entries
+
+
+def _copy_files(folder: Folder, source: Path, target: Path) -> None:
+    """Follows links, so that the copy stands alone, and is writable even if the table is not."""
+    target.mkdir()
+    for path in source.iterdir():
+        if (source == folder.path and path.name in _LIVE) or path.match(".*.draft"):
+            continue
+        if path.is_dir():
+            if not source.resolve().is_relative_to(path.resolve()):
+                _copy_files(folder, path, target / path.name)
+        elif path.is_file():
+            _copy_file(path, target / path.name)
+
+
+def _copy_file(path: Path, target: Path) -> None:
+    try:
+        original = path.open("rb")
+    except OSError as error:
+        raise database.unusable(path, error.strerror) from None
+    with original:
+        target.touch(path.stat().st_mode & 0o777 | 0o200)
+        with target.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+
+
+def _copy_journal(source: Path, target: Path, destination: Path) -> int:
+    """Through SQLite, since the newest commits are in the log and not yet in the file."""
+    if not journal.exists(source):
+        return 0
+    journal.inspect(source, whole=True)
+    with database.guarded(destination), database.reader(source) as original, closing(sqlite3.connect(target)) as copy:
+        original.backup(copy)
+        return journal.last_seq(copy)

@@ -1,1 +1,0 @@
-"""Adding and removing packs with a preview, and writing characters out."""

@@ -1,0 +1,112 @@
+"""Turns blocks of steps into closures: conditions, loops and the order of things."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rulebridge.dsl.compiler.formulas import condition
+from rulebridge.dsl.compiler.steps import STEPS, value_of
+from rulebridge.dsl.errors import Undecided
+from rulebridge.dsl.runtime import details, hooks, things, values
+from rulebridge.dsl.runtime.questions import choose
+from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.syntax import statements as s
+
+Block = Callable[[Frame], Any]
+_SILENT = (s.Note, s.Flag, s.Given)
+
+
+def compile_block(lines: list[s.Statement]) -> Block:
+    chains: list[list[s.Statement]] = []
+    for line in lines:
+        if isinstance(line, s.Else):
+            chains[-1].append(line)
+        elif not isinstance(line, _SILENT):
+            chains.append([line])
+    steps = [_branches(chain) if isinstance(chain[0], s.If) else _guarded(chain[0]) for chain in chains]
+    span = lines[0].span if lines else None
+    cost = sum(1 + sum(each.weight for each in line.formulas()) for line in lines)
+
+    def block(frame: Frame) -> None:
+        frame.run.step(span, cost)
+        for step in steps:
+            step(frame)
+
+    return block
+
+
+def opening(lines: list[s.Statement]) -> int:
+    """How many lines at the top of a routine are its requirements and what it says of itself."""
+    return next((at for at, line in enumerate(lines) if not isinstance(line, (*_SILENT, s.Require))), len(lines))
+
+
+def _branches(chain: list[Any]) -> Block:
+    branches = [(condition(line.condition) if line.condition else None, compile_block(line.body)) for line in chain]
+
+    def branch(frame: Frame) -> None:
+        for test, block in branches:
+            if test is None or test(frame):
+                block(frame)
+                return
+
+    return branch
+
+
+def _guarded(line: s.Statement) -> Block:
+    step = _step(line)
+    if line.when is None:
+        return step
+    test = condition(line.when)
+
+    def guarded(frame: Frame) -> None:
+        try:
+            holds = test(frame)
+        except Undecided as error:
+            label = frame.holding.feature.name if frame.holding else getattr(frame.act.routine, "name", line.span.place)
+            frame.run.skipped.append(Skip(label, hooks.reason(error), frame.me.hidden))
+            return
+        if holds:
+            step(frame)
+
+    return guarded
+
+
+def _step(line: s.Statement) -> Block:
+    match line:
+        case s.Group():
+            return compile_block(line.body)
+        case s.For():
+            return partial(_for_each, line, compile_block(line.body))
+        case s.As():
+            return partial(_as_each, line, compile_block(line.body))
+        case s.Tiers():
+            return partial(_tiers, line, [(tier, compile_block(tier.body)) for tier in line.body])
+    return partial(STEPS[type(line)], line)
+
+
+def _for_each(line: s.For, block: Block, frame: Frame) -> None:
+    secrets = frame.run.secrets
+    items = (
+        details.number_range(frame, line.items, line.highest)
+        if line.highest
+        else things.as_list(value_of(frame, line.items))
+    )
+    hidden = frame.run.secrets != secrets
+    for item in list(items):
+        frame.run.step(line.span)
+        frame.names[line.name.key] = things.Secret(item) if hidden and isinstance(item, things.Number) else item
+        block(frame)
+
+
+def _as_each(line: s.As, block: Block, frame: Frame) -> None:
+    for entity in things.entities(line.whom.evaluate(frame), line.whom.span):
+        frame.run.step(line.span)
+        block(frame.turned_to(entity))
+
+
+def _tiers(line: s.Tiers, tiers: list[tuple[Any, Block]], frame: Frame) -> None:
+    total = values.as_number(frame, value_of(frame, line.total), line.total.span)
+    blocks = {values.number(frame, tier.least): block for tier, block in tiers}
+    reached = sorted((least for least in blocks if least <= total), reverse=True)
+    if reached:
+        blocks[choose(frame.run, frame.me, "tier", "Which tier?", reached if line.or_lower else reached[:1])](frame)

@@ -1,0 +1,353 @@
+"""What a set of rule files declares, once every name in it is known."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.names import key_of, written
+from rulebridge.dsl.syntax.source import NOWHERE, Source, Span
+
+HOUSE = "house"
+
+
+@dataclass(eq=False)
+class Pack:
+    name: str
+    span: Span = NOWHERE
+    version: str | None = None
+    is_game: bool = False
+    unofficial: bool = False
+    wants: list[s.Needs] = field(default_factory=list, repr=False)
+    suggests: list[str] = field(default_factory=list)
+    credits: dict[str, str] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list, repr=False)
+    lines: list[s.Statement] = field(default_factory=list, repr=False)
+    # Itself and all that it needs, however indirectly.
+    sees: "set[Pack]" = field(default_factory=set, repr=False)
+    rank: int = 0
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.name)
+
+
+BUILT_IN = Pack("built-in", rank=-1)
+
+
+@dataclass(eq=False)
+class Named:
+    name: str
+    pack: Pack = field(default=BUILT_IN, repr=False)
+    span: Span = field(default=NOWHERE, repr=False)
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.name)
+
+    @property
+    def qualified(self) -> str:
+        return f"{written(self.pack.name)}.{written(self.name)}"
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A word that stands only for itself."""
+
+    key: str
+    name: str = field(compare=False)
+
+    @staticmethod
+    def of(text: str) -> "Symbol":
+        return Symbol(key_of(text), text)
+
+
+@dataclass(eq=False)
+class Kind(Named):
+    words: tuple[str, ...] = ()
+    one_active: bool = False
+
+
+@dataclass(eq=False)
+class Kinds(Named):
+    """The kinds that share a word: `form` for `melee form` and `ranged form`."""
+
+    kinds: set[Kind] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Guard:
+    """The part of a selector that only play can settle."""
+
+    words: frozenset[str] = frozenset()
+    using: "Value | None" = None
+    chosen: str | None = None
+
+
+@dataclass(eq=False)
+class Aim:
+    """One thing that a selector matches. It holds if any guard does, or there is none, and no bar does."""
+
+    target: Any
+    guards: list[Guard] = field(default_factory=list)
+    bars: list[Guard] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Hook:
+    """An effect, handler, option or ban, with the conditions of the blocks around it."""
+
+    line: Any
+    label: str
+    pack: Pack
+    feature: "Feature | None"
+    conditions: list[Expr] = field(default_factory=list)
+    reach: s.Reach | None = None
+    limit: s.Limit | None = None
+    # Where its uses are counted. Lines under one limit share it.
+    counter: str = ""
+    aims: list[Aim] = field(default_factory=list)
+    rivals: set[str] = field(default_factory=set)
+    # Set by the compiler: each condition with the reason to give when it fails, and the amount if it never varies.
+    tests: list[tuple[Any, str]] = field(default_factory=list)
+    fixed: Any = None
+    # Set by the compiler for a fixed bonus that always applies: the part that it adds to a trace.
+    ready: Any = None
+    # Set by the compiler for a bonus that hangs on its holder's own numbers alone.
+    from_sheet: bool = False
+    in_steps: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.label)
+
+    @cached_property
+    def place(self) -> str:
+        return str(self.line.span.place)
+
+    @cached_property
+    def order(self) -> tuple[int, str, str, int]:
+        owner = self.feature.key if self.feature else self.key
+        return self.pack.rank, owner, self.line.span.source.short_name, self.line.span.start
+
+
+@dataclass(eq=False)
+class Feature(Named):
+    kind: Kind = field(default_factory=lambda: Kind("rule"))
+    # Its own line and those that extend it, each with the pack that wrote it.
+    lines: list[tuple[Pack, s.Statement]] = field(default_factory=list, repr=False)
+    notes: list[str] = field(default_factory=list)
+    flags: set[str] = field(default_factory=set)
+    requirements: list[s.Require] = field(default_factory=list, repr=False)
+    warnings: list[s.Warn] = field(default_factory=list, repr=False)
+    givens: dict[str, s.Given] = field(default_factory=dict, repr=False)
+    excludes: "list[Feature]" = field(default_factory=list, repr=False)
+    overrides: "list[Feature]" = field(default_factory=list, repr=False)
+    grants: "list[Feature]" = field(default_factory=list, repr=False)
+    most: Expr | None = None
+    one_for_each: str | None = None
+    lasts: s.Duration | None = None
+    suppressible: bool = False
+    # By (phase, target, whether it reaches others).
+    hooks: dict[tuple[str, Any, bool], list[tuple[Hook, Aim]]] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def id(self) -> str:
+        """How a table stores it. The last word of the kind, so that `harmful` can be added without a loss."""
+        return f"{self.kind.key if self.kind.one_active else self.kind.words[-1]}:{self.key}"
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset((self.key, self.kind.key, *self.kind.words))
+
+    @property
+    def is_status(self) -> bool:
+        return self.kind.words[-1] == "status"
+
+
+@dataclass(eq=False)
+class Variant:
+    """One declaration of a value or a routine. The last that applies to an entity is the one in force."""
+
+    line: Any
+    pack: Pack
+    feature: Feature | None
+    sort: str
+    formula: Expr | None = None
+    givens: dict[str, s.Given] = field(default_factory=dict)
+    flags: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    # Set by the compiler: a routine's opening requirements, which are tested before anything is paid or asked.
+    enter: Any = None
+
+    @property
+    def order(self) -> tuple[bool, int, str]:
+        taken = self.feature is not None and self.feature.kind.key not in ("rule", "sort")
+        return taken, self.pack.rank * 2 + (self.feature is not None), self.feature.key if self.feature else ""
+
+
+@dataclass(eq=False)
+class Value(Named):
+    """`sort` is the word that first declared it: stat, value, quantity, resource, toggle, memory, fact, ..."""
+
+    sort: str = "value"
+    variants: list[Variant] = field(default_factory=list, repr=False)
+    tags: set[str] = field(default_factory=set)
+    cap: "Value | None" = field(default=None, repr=False)
+    cap_of: "Value | None" = field(default=None, repr=False)
+    # Whether any loaded rule or bound could make it differ from what is stored.
+    changeable: bool = False
+
+    @cached_property
+    def field(self) -> str:
+        shared = self.pack.is_game or self.pack.key == HOUSE or self.sort == "toggle"
+        return f"value:{self.key}" if shared else f"value:{self.pack.key}.{self.key}"
+
+
+@dataclass(eq=False)
+class RollRule(Named):
+    line: s.RollLine = field(kw_only=True, repr=False)
+    kind: str = ""
+    words: frozenset[str] = frozenset()
+    feature: Feature | None = None
+    stand_ins: list[tuple[Value, Variant]] = field(default_factory=list, repr=False)
+    outcomes: list[s.Outcome] = field(default_factory=list, repr=False)
+    # Whether the bare `roll` command runs its handlers and offers its options.
+    open_alone: bool = False
+
+
+@dataclass(eq=False)
+class Routine(Named):
+    """`sort` is action, procedure, event or cost."""
+
+    sort: str = "event"
+    variants: list[Variant] = field(default_factory=list, repr=False)
+    parameters: set[str] = field(default_factory=set)
+
+    @property
+    def givens(self) -> dict[str, s.Given]:
+        return self.variants[0].givens if self.variants else {}
+
+
+@dataclass(eq=False)
+class Function(Named):
+    line: s.Function = field(kw_only=True, repr=False)
+
+
+@dataclass(eq=False)
+class Script(Named):
+    """A test or a scene."""
+
+    line: s.Script = field(kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A name whose value play supplies. `place` is local, fact, choice, builtin or test."""
+
+    place: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Ending:
+    """A checked duration. `whose` is holder, me or anyone."""
+
+    period: str
+    whose: str
+    next: bool
+
+
+N = TypeVar("N", bound=Named)
+
+
+class Index(dict[str, list[N]]):
+    """Things by name. Different packs may use one name."""
+
+    def __init__(self) -> None:
+        self._all: list[N] = []
+
+    def add(self, thing: N, *aliases: str) -> None:
+        self._all.append(thing)
+        for key in dict.fromkeys((thing.key, *aliases)):
+            self.setdefault(key, []).append(thing)
+
+    def visible(self, key: str, pack: Pack | None = None, qualifier: str | None = None) -> list[N]:
+        """What the name can mean in `pack`, or at the table if that is None."""
+        found = self.get(key, [])
+        if pack:
+            found = [each for each in found if each.pack in pack.sees]
+        if qualifier is not None:
+            return [each for each in found if each.pack.key == key_of(qualifier)]
+        found = [each for each in found if each.key == key] or found
+        return [each for each in found if each.pack is pack] or found
+
+    def all(self) -> list[N]:
+        return self._all
+
+    def names(self, pack: Pack | None = None) -> Iterable[str]:
+        return (each.name for each in self.all() if pack is None or each.pack in pack.sees)
+
+
+@dataclass(eq=False)
+class Rules:
+    packs: list[Pack] = field(default_factory=list)
+    # The scope of formulas typed at the table: it sees every pack.
+    table: Pack = field(default_factory=lambda: Pack("table"))
+    game: Pack | None = None
+    rounding: str = "exact"
+    periods: list[str] = field(default_factory=list)
+    turns: s.Turns | None = None
+    measures: dict[str, Expr] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    kind_words: dict[str, Kinds] = field(default_factory=dict)
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    features: Index[Feature] = field(default_factory=Index)
+    features_by_id: dict[str, list[Feature]] = field(default_factory=dict)
+    values: Index[Value] = field(default_factory=Index)
+    rolls: Index[RollRule] = field(default_factory=Index)
+    roll_words: dict[str, list[RollRule]] = field(default_factory=dict)
+    routines: Index[Routine] = field(default_factory=Index)
+    functions: Index[Function] = field(default_factory=Index)
+    options: dict[str, list[Hook]] = field(default_factory=dict)
+    choice_names: set[str] = field(default_factory=set)
+    question_names: set[str] = field(default_factory=set)
+    hooks: list[Hook] = field(default_factory=list)
+    tests: list[Script] = field(default_factory=list)
+    scenes: Index[Script] = field(default_factory=Index)
+    # Formulas that must not roll. Whether they do is known once every function is checked.
+    diceless: list[Expr] = field(default_factory=list)
+    # Set by the compiler: makes a formula of dice that were typed at the table.
+    read_dice: Callable[[str], Expr] = field(init=False, repr=False)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for pack in self.packs for source in pack.sources]
+
+    @cached_property
+    def common(self) -> list[Feature]:
+        """The rules that hold for everyone."""
+        return [each for each in self.features.all() if each.kind.key == "rule"]
+
+    @cached_property
+    def reaching(self) -> set[tuple[str, Any]]:
+        return {(phase, target) for each in self.features.all() for phase, target, far in each.hooks if far}
+
+    @cached_property
+    def values_of(self) -> dict[Feature | None, list[Value]]:
+        """The values that each feature declares. Those under None are everyone's."""
+        found: dict[Feature | None, list[Value]] = {}
+        for value in self.values.all():
+            for feature in dict.fromkeys(variant.feature for variant in value.variants):
+                found.setdefault(feature, []).append(value)
+        return found
+
+    @cached_property
+    def facts(self) -> set[str]:
+        return {each.key for each in self.values.all() if each.sort == "fact"}
+
+    def event(self, key: str) -> Routine:
+        """One of the events that every game has."""
+        return self.routines[key][0]
