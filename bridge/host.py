@@ -8,14 +8,14 @@ from rulebridge.bridge.authoring import commands as authoring
 from rulebridge.bridge.authoring.rule_files import FiledTable
 from rulebridge.bridge.packs.finding import suggested
 from rulebridge.bridge.storage.folder import Folder
-from rulebridge.bridge.storage.journal import Journal
+from rulebridge.bridge.storage.journal import Entry, Journal
 from rulebridge.bridge.table import commands as play
 from rulebridge.bridge.table.scripts import play_scene
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.model import Rules
 from rulebridge.dsl.runtime.rollers import Roller
-from rulebridge.dsl.runtime.world import State
+from rulebridge.dsl.runtime.world import State, World
 
 DEMO = "demo"
 
@@ -50,6 +50,23 @@ class HostedTable(FiledTable):
 
     def close(self) -> None:
         self.journal.close()
+
+
+def play_whole(table: Table, commands: Sequence[str]) -> None:
+    """As the GM, in one transaction. Nobody hears of any of them until all are stored."""
+    state, publish, entries = table.state(), table.on_commit, list[Entry]()
+    table.on_commit = entries.extend
+    try:
+        with table.journal.together():
+            for text in commands:
+                if error := table.play(text).get("error"):
+                    raise RuleError(error["code"], f"{text}: {error['message']}", hint="Nothing was changed.")
+    except BaseException:
+        table.world = World(table.rules, state)
+        raise
+    finally:
+        table.on_commit = publish
+    publish(entries)
 
 
 def existing_folder(path: Path) -> Folder:

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 from rulebridge.bridge.authoring import drafts
 from rulebridge.bridge.authoring.proposals import Proposal, proposals
+from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table import records
 from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
@@ -57,19 +58,19 @@ def approve(context: Context) -> Record:
     context.finish_reading(["replace"])
     table, world = drafts.hosted(context.table), context.world
     draft = drafts.draft_of(table, proposal.text, on_disk=True)
-    old = drafts.text_at(table.folder.path / draft.file)
+    old = finding.text_at(table.folder.path / draft.file)
     if old not in (None, draft.text) and not (word and flag_of(word)):
         raise Refused("duplicate", f"This would replace {draft.file}.", hint="To do that, add replace=yes.")
-    drafts.save(table.folder.path, draft)
-    table.reload()
-    mark = len(world.log)
+    edits, mark = drafts.saving(draft, old), len(world.log)
     world.put(world.table, proposal.field, None)
     public = f"The GM approves the rule {proposal.name}."
     # The file was the only copy of what it replaces.
     replaced = f"\nIt replaces:\n{old.rstrip()}" if old and old != draft.text else ""
-    return table.enter(
+    record = table.enter(
         "note", records.saying(context.request, f"{public} It is in {draft.file}.{replaced}", public), mark
     )
+    table.pending[-1].edits = edits
+    return record
 
 
 def decline(context: Context) -> Record:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rulebridge.bridge.authoring.rule_files import FiledTable
 from rulebridge.bridge.packs import finding, pins
 from rulebridge.bridge.packs.headings import file_stem
-from rulebridge.bridge.storage.folder import unwritable, write_whole
+from rulebridge.bridge.storage.changes import Edit
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import BadRules, Refused, RuleError, unknown
 from rulebridge.dsl.loading import load
@@ -120,16 +120,7 @@ def draft_of(table: FiledTable, text: str, file: str | None = None, on_disk: boo
     return Draft(text, path.relative_to(table.folder.path).as_posix(), others)
 
 
-def text_at(path: Path) -> str | None:
-    return finding.read_source(path).text if path.exists() else None
-
-
-def save(folder: Path, draft: Draft) -> None:
-    """Only rules that load are written."""
+def saving(draft: Draft, old: str | None) -> list[Edit]:
+    """The edits that put it in place of `old`, for `changes.make` or an entry. Only rules that load are written."""
     loaded(draft).sound()
-    path = folder / draft.file
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unwritable(path.parent, error) from None
-    write_whole(path, draft.text)
+    return [Edit(draft.file, old, draft.text)]

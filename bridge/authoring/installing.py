@@ -3,13 +3,15 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rulebridge.bridge.packs import finding, pins
 from rulebridge.bridge.packs.fetching import Incoming
 from rulebridge.bridge.packs.headings import Heading, file_stem, heading_of
-from rulebridge.bridge.storage.folder import Folder, unwritable, write_whole
+from rulebridge.bridge.storage import changes
+from rulebridge.bridge.storage.folder import SETTINGS, Folder, founding
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.model import HOUSE
 from rulebridge.dsl.syntax.lines import logical_lines
@@ -49,12 +51,13 @@ class TablePacks:
 
     def __init__(self, path: Path, system: str | None = None, extra: Sequence[Path] = ()) -> None:
         self.path, self.extra = path, list(extra)
-        self.exists = (path / "table.json").exists()
-        settings: dict[str, Any] = Folder(path, system, extra).settings if self.exists else {"system": system}
+        with changes.reading(path):
+            self.exists = (path / SETTINGS).exists()
+            settings: dict[str, Any] = Folder(path, system, extra).settings if self.exists else {"system": system}
+            self.pins = {key_of(each.name): each for each in pins.read(path)}
+            self.own = [finding.read_source(each) for each in finding.rule_files(path)]
         self.system: str | None = settings["system"]
         self.listed: list[str] = settings.get("packs", [])
-        self.pins = {key_of(each.name): each for each in pins.read(path)}
-        self.own = [finding.read_source(each) for each in finding.rule_files(path)] if path.is_dir() else []
 
     def sources(self) -> list[Source]:
         return self._complete(self.own, self.listed)
@@ -128,22 +131,12 @@ class TablePacks:
         others = [each for each in self.own if Path(each.name) != target]
         shipped = [each for each in self.listed if key_of(each) != heading.key]
         new = pins.Pin(heading.name or "", target.name, pins.digest(source.text), origin)
-
-        def carry_out() -> None:
-            if not heading.is_game:
-                self._folder(system)
-            _make_folder(target.parent)
-            # The pin goes first: a new pack is then never in force without it.
-            self._save_pin(heading.key, new)
-            write_whole(target, source.text)
-            self._save_listing(heading, False, system)
-
         trusted = self.own if old is None or old.state != "changed" else others
         before = [] if heading.is_game and not self.exists else self._try_complete(trusted, system)
         item = Item(heading, "pinned", origin, new.sha256)
-        return Plan(
-            "update" if old else "add", item, before, self._complete([*others, source], shipped, system), carry_out, old
-        )
+        after = self._complete([*others, source], shipped, system)
+        carry_out = partial(self._carry_out, heading, after, [self._edit(target, source.text)], new)
+        return Plan("update" if old else "add", item, before, after, carry_out, old)
 
     def adding_shipped(self, name: str) -> Plan:
         if key_of(name) not in finding.shipped_packs():
@@ -156,7 +149,7 @@ class TablePacks:
             raise RuleError("duplicate", message, hint="Remove that first, to use the one that ships with rulebridge.")
         before, after = (self._complete(self.own, each, system) for each in (self.listed, [*self.listed, name]))
         item = Item(heading, SHIPPED, SHIPPED)
-        return Plan("add", item, before, after, lambda: self._save_listing(heading, True, system), old)
+        return Plan("add", item, before, after, partial(self._carry_out, heading, after, [], is_listed=True), old)
 
     def removing(self, name: str) -> Plan:
         item = self.find(name)
@@ -174,15 +167,9 @@ class TablePacks:
             raise RuleError("needed", f"{heading.name} is needed by {names}.", hint="Remove that first.")
         target = pin.path(self.path) if pin else None
         shipped = [each for each in self.listed if key_of(each) != heading.key]
-
-        def carry_out() -> None:
-            if target:
-                _delete(target)
-                self._save_pin(heading.key, None)
-            self._save_listing(heading, False, self.system)
-
         after = self._complete([each for each in self.own if Path(each.name) != target], shipped)
-        return Plan("remove", item, self.sources(), after, carry_out)
+        edits = [self._edit(target, None)] if target else []
+        return Plan("remove", item, self.sources(), after, partial(self._carry_out, heading, after, edits))
 
     def _try_complete(self, own: list[Source], system: str | None) -> list[Source]:
         """Without its changed game, a table of a user's own game has no rules to compare with."""
@@ -215,20 +202,31 @@ class TablePacks:
         paths = (self.path / pins.FOLDER / f"{stem}{f'-{at}' if at > 1 else ''}.rules" for at in itertools.count(1))
         return next(each for each in paths if not each.exists() and each.name not in taken)
 
-    def _folder(self, system: str | None) -> Folder:
-        return Folder(self.path, None if self.exists else system, self.extra)
+    def _edit(self, path: Path, text: str | None) -> changes.Edit:
+        before = next((each.text for each in self.own if Path(each.name) == path), None)
+        return changes.Edit(path.relative_to(self.path).as_posix(), before, text)
 
-    def _save_pin(self, key: str, pin: pins.Pin | None) -> None:
-        # Read again: the GM may have been asked minutes ago.
-        others = [each for each in pins.read(self.path) if key_of(each.name) != key]
-        write_whole(pins.file_of(self.path), pins.text_of([*others, pin] if pin else others))
-
-    def _save_listing(self, heading: Heading, wanted: bool, system: str | None) -> None:
-        folder = self._folder(None if heading.is_game else system)
-        settings = folder.settings
-        names = [each for each in settings.get("packs", []) if key_of(each) != heading.key] + [heading.name] * wanted
-        if names != settings.get("packs", []):
-            folder.save_settings(settings | {"packs": names})
+    def _carry_out(
+        self,
+        heading: Heading,
+        after: list[Source],
+        edits: list[changes.Edit],
+        pin: pins.Pin | None = None,
+        is_listed: bool = False,
+    ) -> None:
+        """The pack's file, its pin, the list of shipped packs and a new table's own files are one change."""
+        listing = [heading.name or ""] * is_listed
+        # Pins and settings are read again: the GM may have been asked minutes ago.
+        with changes.writing(self.path):
+            if edits:
+                others = [each for each in pins.read(self.path) if key_of(each.name) != heading.key]
+                edits = [*edits, changes.edit(self.path, pins.FILE, pins.text_of([*others, pin] if pin else others))]
+            if (self.path / SETTINGS).exists():
+                folder = Folder(self.path)
+                kept = [each for each in folder.settings.get("packs", []) if key_of(each) != heading.key]
+                changes.make(self.path, [*edits, *folder.listing([*kept, *listing])])
+            else:
+                changes.make(self.path, [*edits, *founding(self.path, after, listing)])
 
 
 def _named(source: Source) -> tuple[Source, Heading]:
@@ -250,17 +248,3 @@ def _named(source: Source) -> tuple[Source, Heading]:
 
 def _game_of(heading: Heading) -> str | None:
     return next((each.name.key for each in heading.needs if each.name.key in finding.games()), None)
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unwritable(path, error) from None
-
-
-def _delete(path: Path) -> None:
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise unwritable(path, error) from None

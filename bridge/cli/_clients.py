@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rulebridge.bridge import clients
-from rulebridge.bridge.storage.folder import unwritable
+from rulebridge.bridge.storage.disk import unwritable
 from rulebridge.dsl.errors import RuleError
 
 CLIENTS = Path(clients.__file__).parent

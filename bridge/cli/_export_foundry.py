@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from rulebridge.bridge.cli._clients import client_files, write_client
-from rulebridge.bridge.storage.folder import unwritable
+from rulebridge.bridge.storage.disk import unwritable
 
 # Foundry loads a module only from a folder that is named as its id.
 MODULE = "rulebridge"

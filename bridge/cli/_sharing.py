@@ -12,7 +12,7 @@ from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.host import existing_folder, scratch_table
 from rulebridge.bridge.storage import journal
-from rulebridge.bridge.storage.folder import write_whole
+from rulebridge.bridge.storage.disk import write_whole
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.model import Rules
 

@@ -1,16 +1,15 @@
 """Reading and changing a table that a running bridge may hold."""
 
 import json
-import secrets
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
 from rulebridge.bridge.cli import _options
-from rulebridge.bridge.host import HostedTable, existing_folder, play_demo, scratch_table
+from rulebridge.bridge.host import HostedTable, existing_folder, play_demo, play_whole, scratch_table
 from rulebridge.bridge.packs.finding import suggested
 from rulebridge.bridge.server import protocol
 from rulebridge.bridge.server.tokens import Tokens
@@ -36,28 +35,20 @@ def read_demo(system: str | None, rule_files: Sequence[Path]) -> Table:
     return table
 
 
-def play_all(path: Path, system: str | None, rule_files: Sequence[Path], commands: Sequence[str]) -> None:
-    """As the GM, and through the bridge if one holds the table. The commands should have been rehearsed."""
+def import_all(path: Path, system: str | None, rule_files: Sequence[Path], commands: Sequence[str]) -> None:
+    """A character's commands, all or none, and through the bridge if one holds the table."""
     try:
         table = HostedTable(path, system, rule_files)
     except RuleError as error:
         if error.code != "in_use" or not Tokens(path).address:
             raise
-        with _served(Tokens(path), error) as play:
-            _play(play, commands, "The commands before it are done: undo them, or go on by hand.")
+        _import_at_bridge(Tokens(path), "\n".join(commands), error)
     else:
-        with closing(table), table.journal.together():
-            _play(table.play, commands, "Nothing was changed.")
+        with closing(table):
+            play_whole(table, commands)
 
 
-def _play(play: Callable[[str], dict[str, Any]], commands: Sequence[str], hint: str) -> None:
-    for text in commands:
-        if error := play(text).get("error"):
-            raise RuleError(error["code"], f"{text}: {error['message']}", hint=hint)
-
-
-@contextmanager
-def _served(tokens: Tokens, in_use: RuleError) -> Iterator[Callable[[str], dict[str, Any]]]:
+def _import_at_bridge(tokens: Tokens, text: str, in_use: RuleError) -> None:
     from websockets.exceptions import WebSocketException
     from websockets.sync.client import connect
 
@@ -72,7 +63,9 @@ def _served(tokens: Tokens, in_use: RuleError) -> Iterator[Callable[[str], dict[
             hello = {"type": "hello", "protocol": protocol.VERSION, "token": tokens.gm, "client": "import"}
             if ask(hello, "welcome")["type"] == "error":
                 raise in_use
-            yield lambda text: ask({"type": "command", "id": secrets.token_hex(12), "text": text}, "result")
+            query = {"type": "query", "id": "import", "name": "import_character", "args": {"text": text}}
+            if error := ask(query, "data").get("error"):
+                raise RuleError(error["code"], error["message"], hint=error.get("hint", ""))
     except (OSError, WebSocketException):
         in_use.hint = f"Its bridge does not answer at {tokens.address}. Stop that rulebridge, and try again."
         raise in_use from None

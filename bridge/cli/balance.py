@@ -12,7 +12,7 @@ from rulebridge.bridge.cli import _options, _tables
 from rulebridge.bridge.cli._progress import progress_bar
 from rulebridge.bridge.host import scratch_table
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.storage.folder import unwritable
+from rulebridge.bridge.storage.disk import unwritable
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime import values

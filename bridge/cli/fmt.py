@@ -11,7 +11,7 @@ from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import counted, say
 from rulebridge.bridge.packs import finding, pins
 from rulebridge.bridge.storage import surroundings
-from rulebridge.bridge.storage.folder import write_whole
+from rulebridge.bridge.storage.disk import write_whole
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.formatter import formatted
 from rulebridge.dsl.syntax.source import Source, Span, decode

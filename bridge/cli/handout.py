@@ -6,7 +6,7 @@ import click
 from rulebridge.bridge.cli import _authoring, _options, _sharing
 from rulebridge.bridge.cli._terminal import harmless, say
 from rulebridge.bridge.packs import finding, handouts
-from rulebridge.bridge.storage.folder import write_whole
+from rulebridge.bridge.storage.disk import write_whole
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.names import key_of
 

@@ -40,7 +40,7 @@ def command(
             table = scratch_table(_options.load_rules(rule_files, system))
         found = read_character(source, table, name)
         if folder:
-            _tables.play_all(folder, system, rule_files, found.commands)
+            _tables.import_all(folder, system, rule_files, found.commands)
     if as_json:
         _options.print_json({"ok": True, "table": folder and str(folder), **asdict(found)})
     else:

@@ -43,6 +43,10 @@ def read_source(path: Path, pack: str | None = None) -> Source:
         ) from None
 
 
+def text_at(path: Path) -> str | None:
+    return read_source(path).text if path.exists() else None
+
+
 def rule_files(folder: Path, tests: bool = False) -> list[Path]:
     """Notepad adds .txt unasked, so `.rules.txt` counts too."""
     found = (

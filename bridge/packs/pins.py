@@ -12,6 +12,7 @@ from rulebridge.dsl.syntax.source import Source, Span
 
 FORMAT = 1
 FOLDER = "packs"
+FILE = f"{FOLDER}/pins.json"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def digest(text: str) -> str:
 
 
 def file_of(table: Path) -> Path:
-    return table / FOLDER / "pins.json"
+    return table / FILE
 
 
 def read(table: Path) -> list[Pin]:
@@ -67,8 +68,11 @@ def verify(table: Path, sources: Iterable[Source]) -> None:
     pinned = {pin.path(table): pin for pin in read(table)}
     for source in sources:
         if (pin := pinned.get(Path(source.name))) and digest(source.text) != pin.sha256:
+            # Release 1.0 wrote the pin first, so a kill or a full disk could leave the old file under the new pin.
+            message = f"{pin.name} has changed since it was added, or its update was cut short."
+            again = f'run rulebridge update "{pin.name}" --table "{table}"' if pin.origin else "add the pack again"
             hint = (
-                f'To accept the change: rulebridge add "{source.name}" --table "{table}". '
-                "To fetch it again from where it came, use rulebridge update."
+                f'To keep the file as it is: rulebridge add "{source.name}" --table "{table}". '
+                f"To get the author's version, {again}. Until then, no change to the rules takes effect."
             )
-            raise RuleError("changed_pack", f"{pin.name} has changed since it was added.", Span(source, 0, 0), hint)
+            raise RuleError("changed_pack", message, Span(source, 0, 0), hint)

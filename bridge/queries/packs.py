@@ -10,7 +10,7 @@ from rulebridge.bridge.authoring import previews
 from rulebridge.bridge.authoring.installing import Plan, TablePacks
 from rulebridge.bridge.characters import exporting
 from rulebridge.bridge.characters.importers import read_character
-from rulebridge.bridge.host import HostedTable
+from rulebridge.bridge.host import HostedTable, play_whole
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.headings import file_stem
 from rulebridge.bridge.table.requests import require_control, require_gm
@@ -159,9 +159,7 @@ def import_character(table: Table, args: Args, player: str | None) -> dict[str, 
     require_gm(player, "import a character")
     source = Source("The file", decode(_upload(args) or b""))
     found = read_character(source, table, _text(args, "name"))
-    for text in found.commands:
-        if error := table.play(text).get("error"):
-            raise RuleError(error["code"], f"{text}: {error['message']}", hint="The commands before it are done.")
+    play_whole(table, found.commands)
     return {"name": found.names[0], "warnings": [*found.warnings, *found.not_understood]}
 
 

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from threading import Lock
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from rulebridge.bridge.authoring import drafts, proposals
+from rulebridge.bridge.packs.finding import text_at
 from rulebridge.bridge.packs.pins import digest
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.descriptions import Json
+from rulebridge.bridge.storage import changes
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import Refused
-
-_saving = Lock()
 
 
 class Which(Arguments):
@@ -39,7 +38,7 @@ def rule_files(table: Table, args: Mapping[str, Any], player: str | None) -> lis
 def rule_file(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
     require_gm(player, "open the table's files")
     name = read(Which, args).file
-    text = drafts.text_at(drafts.own_file(drafts.hosted(table), name)) or ""
+    text = text_at(drafts.own_file(drafts.hosted(table), name)) or ""
     return {"file": name, "text": text, "sha256": digest(text)}
 
 
@@ -50,14 +49,13 @@ def save_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Cal
     draft, folder = drafts.draft_of(host, given.text, given.file, on_disk=True), host.folder.path
 
     def work() -> Json:
-        drafts.loaded(draft).sound()
-        with _saving:
-            old = drafts.text_at(folder / draft.file)
-            if old is not None and old != draft.text and digest(old) != given.sha256 and not given.replace:
-                raise Refused(
-                    "overtaken", f"{draft.file} holds other text than was opened here.", hint="Nothing was saved."
-                )
-            drafts.save(folder, draft)
+        old = text_at(folder / draft.file)
+        edits = drafts.saving(draft, old)
+        if old is not None and old != draft.text and digest(old) != given.sha256 and not given.replace:
+            raise Refused(
+                "overtaken", f"{draft.file} holds other text than was opened here.", hint="Nothing was saved."
+            )
+        changes.make(folder, edits)
         return {"file": draft.file, "sha256": digest(draft.text)}
 
     return work
@@ -69,7 +67,7 @@ def waiting(table: Table, args: Mapping[str, Any], player: str | None) -> list[J
     if player is not None:
         return [asdict(each) for each in found]
     folder = drafts.hosted(table).folder.path
-    return [asdict(each) | {"replaces": drafts.text_at(folder / drafts.file_for(each.text))} for each in found]
+    return [asdict(each) | {"replaces": text_at(folder / drafts.file_for(each.text))} for each in found]
 
 
 QUERIES = {"rule_files": rule_files, "rule_file": rule_file, "save_rules": save_rules, "proposals": waiting}

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rulebridge.bridge.packs.finding import read_source
 from rulebridge.bridge.storage import database
-from rulebridge.bridge.storage.folder import write_whole
+from rulebridge.bridge.storage.disk import write_whole
 from rulebridge.bridge.table.requests import ANY_PLAYER, same_player
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError, listed, unknown

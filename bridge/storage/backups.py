@@ -3,14 +3,14 @@
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from rulebridge.bridge.storage import database, journal
-from rulebridge.bridge.storage.folder import Folder, unwritable
+from rulebridge.bridge.storage import changes, database, disk, journal
+from rulebridge.bridge.storage.folder import Folder
 from rulebridge.dsl.errors import RuleError
 
-_LIVE = ("journal.db", "journal.db-wal", "journal.db-shm", "journal.lock", "tokens.lock")
+_LIVE = ("journal.db", "journal.db-wal", "journal.db-shm", "journal.lock", "tokens.lock", changes.LOCK)
 
 
 def back_up(folder: Folder, destination: Path) -> int:
@@ -18,21 +18,38 @@ def back_up(folder: Folder, destination: Path) -> int:
     if destination.resolve().is_relative_to(folder.path.resolve()):
         hint = "Choose a place beside it, or on another disk."
         raise RuleError("bad_value", "A backup inside the table would load every rule twice.", hint=hint)
-    try:
+    with disk.guarded(destination):
         if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
             raise RuleError("exists", f"{destination} is already there.", hint="Name a new folder.")
         destination = destination.resolve()
         destination.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".rulebridge-", dir=destination.parent) as scratch:
             draft = Path(scratch, "table")
-            _copy_files(folder, folder.path, draft)
-            entries = _copy_journal(folder.journal_file, draft / folder.journal_file.name, destination)
+            entries = _copy(folder, draft, destination)
             if destination.exists():
                 destination.rmdir()
             draft.rename(destination)
-    except OSError as error:
-        raise unwritable(destination, error) from None
     return entries
+
+
+def _copy(folder: Folder, draft: Path, destination: Path) -> int:
+    """The files and the journal as of one moment. Only the files are copied while changes to them wait."""
+    source = folder.journal_file
+    if journal.exists(source):
+        journal.inspect(source, whole=True)
+    changes.give_lock(folder.path)
+    with ExitStack() as stack, database.guarded(destination):
+        with changes.reading(folder.path):
+            _copy_files(folder, folder.path, draft)
+            if not journal.exists(source):
+                return 0
+            original = stack.enter_context(database.reader(source))
+            # The first read of a transaction fixes what it sees.
+            original.execute("BEGIN")
+            entries = journal.last_seq(original)
+        # Through SQLite, since the newest commits are in the log and not yet in the file.
+        original.backup(stack.enter_context(closing(sqlite3.connect(draft / source.name))))
+        return entries
 
 
 def _copy_files(folder: Folder, source: Path, target: Path) -> None:
@@ -57,13 +74,3 @@ def _copy_file(path: Path, target: Path) -> None:
         target.touch(path.stat().st_mode & 0o777 | 0o200)
         with target.open("wb") as copy:
             shutil.copyfileobj(original, copy)
-
-
-def _copy_journal(source: Path, target: Path, destination: Path) -> int:
-    """Through SQLite, since the newest commits are in the log and not yet in the file."""
-    if not journal.exists(source):
-        return 0
-    journal.inspect(source, whole=True)
-    with database.guarded(destination), database.reader(source) as original, closing(sqlite3.connect(target)) as copy:
-        original.backup(copy)
-        return journal.last_seq(copy)

@@ -1,17 +1,19 @@
 """A table's folder: its settings, its own rule files and its journal."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from rulebridge.bridge.packs import finding, pins
+from rulebridge.bridge.storage import changes, disk
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Source
 
 FORMAT = 1
+SETTINGS = "table.json"
+Stamp = list[tuple[Path, int, int]]
 
 
 class Folder:
@@ -22,11 +24,10 @@ class Folder:
     ) -> None:
         self.path = path
         self.extra = list(extra)
-        self.settings_file = path / "table.json"
-        self.journal_file = path / "journal.db"
+        self.settings_file = path / SETTINGS
+        self.journal_file = path / changes.JOURNAL
         self.rules_folder = path / "rules"
-        self.is_new = not self.settings_file.exists()
-        if self.is_new:
+        if not self.settings_file.exists():
             self._create(system, packs)
         # Read at once, since it may say that the folder is from a newer release and must not be touched.
         elif (plays := self.settings["system"]) and system and key_of(system) != key_of(plays):
@@ -49,20 +50,23 @@ class Folder:
             raise RuleError("newer", f"The table in {self.path} is from a newer rulebridge.", hint="Update rulebridge.")
         return dict(settings)
 
-    def save_settings(self, settings: dict[str, Any]) -> None:
-        write_whole(self.settings_file, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
+    def listing(self, packs: Sequence[str]) -> list[changes.Edit]:
+        """The edits that make these the table's shipped packs."""
+        settings = self.settings
+        return [] if packs == settings.get("packs", []) else [_settings_edit(self.path, settings | {"packs": packs})]
 
     def own_files(self) -> list[Path]:
         return finding.rule_files(self.path)
 
     def sources(self) -> list[Source]:
-        settings = self.settings
-        own = [finding.read_source(path) for path in self.own_files()]
-        pins.verify(self.path, own)
+        with changes.reading(self.path):
+            settings = self.settings
+            own = [finding.read_source(path) for path in self.own_files()]
+            pins.verify(self.path, own)
         extra = [source for path in self.extra for source in finding.read_path(path)]
         return finding.complete(finding.distinct([*own, *extra]), settings["system"], settings.get("packs", []))
 
-    def stamp(self) -> list[tuple[Path, int, int]]:
+    def stamp(self) -> Stamp:
         """Changes when a rule file is saved, added or removed."""
         extra = [each for path in self.extra for each in (finding.rule_files(path) if path.is_dir() else [path])]
         found = []
@@ -76,35 +80,23 @@ class Folder:
 
     def _create(self, system: str | None, packs: Sequence[str]) -> None:
         given = [source for path in self.extra for source in finding.read_path(path)]
-        own = [finding.read_source(path) for path in self.own_files()] if self.path.is_dir() else []
-        game = next(
-            name for each in finding.complete([*own, *given], system) for name in finding.headings("game", each.text)
-        )
-        try:
-            self.rules_folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise unwritable(self.path, error) from None
-        if not own:
-            write_whole(self.rules_folder / "house.rules", finding.STARTER)
-        self.save_settings({"format": FORMAT, "system": game, "packs": list(packs)})
+        with changes.reading(self.path):
+            own = [finding.read_source(path) for path in self.own_files()]
+        # Before anything is made, since the game may be mistyped.
+        sources = finding.complete([*own, *given], system)
+        with changes.writing(self.path):
+            with disk.guarded(self.path):
+                self.rules_folder.mkdir(exist_ok=True)
+            if not self.settings_file.exists():
+                changes.make(self.path, founding(self.path, sources, packs))
 
 
-def write_whole(path: Path, text: str, mode: int = 0o666) -> None:
-    """Write all of a file or none of it."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with os.fdopen(
-            os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "w", encoding="utf-8", newline=""
-        ) as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise unwritable(path, error) from None
+def founding(path: Path, sources: Sequence[Source], packs: Sequence[str]) -> list[changes.Edit]:
+    """The edits that make a table for these rules. Its settings come last, since they mark a folder as a table."""
+    game = next(name for each in sources for name in finding.headings("game", each.text))
+    house = [] if finding.rule_files(path) else [changes.Edit("rules/house.rules", None, finding.STARTER)]
+    return [*house, _settings_edit(path, {"format": FORMAT, "system": game, "packs": list(packs)})]
 
 
-def unwritable(path: Path, error: OSError) -> RuleError:
-    return RuleError(
-        "storage", f"{path} cannot be written: {error.strerror}.", hint="Check the folder's permissions and free space."
-    )
+def _settings_edit(path: Path, settings: dict[str, Any]) -> changes.Edit:
+    return changes.edit(path, SETTINGS, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")

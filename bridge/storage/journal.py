@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulebridge.bridge.storage import database, migrations
+from rulebridge.bridge.storage import changes, database, disk, migrations
+from rulebridge.bridge.storage.changes import Edit
 from rulebridge.bridge.storage.migrations import FORMAT
 from rulebridge.dsl.errors import RuleError
 
@@ -39,7 +40,10 @@ _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 @dataclass
 class Entry:
-    """`kind` is open, done, stale, undo or note. `action` is the seq at which its action began, or that it undoes."""
+    """`kind` is open, done, stale, undo or note. `action` is the seq at which its action began, or that it undoes.
+
+    `edits` are made to the table's files if the entry is committed, and only then.
+    """
 
     seq: int
     kind: str
@@ -47,6 +51,7 @@ class Entry:
     changes: Sequence[Sequence[Any]]
     record: dict[str, Any]
     time: float = 0
+    edits: Sequence[Edit] = ()
 
 
 class Answered(NamedTuple):
@@ -103,7 +108,15 @@ class Journal:
                 raise
 
     def commit(self, entries: Sequence[Entry], request: Answered | None = None) -> None:
-        """Store the entries, their changes and the request's answer, all or nothing."""
+        """Store the entries, their changes and edits, and the request's answer, all or nothing."""
+        edits = [edit for each in entries for edit in each.edits]
+        if not edits or not self.path:
+            return self._store(entries, request)
+        with changes.together(self.path.parent, edits) as receipt, self.together():
+            self._store([], Answered(changes.RECEIPTS, receipt, "", {}))
+            return self._store(entries, request)
+
+    def _store(self, entries: Sequence[Entry], request: Answered | None) -> None:
         execute = self.db.execute
         with self.together():
             for each in entries:
@@ -143,8 +156,8 @@ class Journal:
     def _entries(self, clause: str, *arguments: int) -> Iterator[Entry]:
         with database.guarded(_NAME):
             query = f"SELECT seq, kind, action, changes, record, time FROM entries {clause}"
-            for seq, kind, action, changes, record, when in self.db.execute(query, arguments):
-                yield Entry(seq, kind, action, _loads(changes), _loads(record), when)
+            for seq, kind, action, changed, record, when in self.db.execute(query, arguments):
+                yield Entry(seq, kind, action, _loads(changed), _loads(record), when)
 
 
 def read_state(path: Path) -> dict[str, dict[str, Any]]:
@@ -221,7 +234,7 @@ def _prepare(path: Path) -> None:
     if exists(path):
         inspect(path, whole=not path.exists() or path.stat().st_size <= CHECKED_BYTES)
         return
-    draft = path.with_name(f".{path.name}.draft")
+    draft = disk.draft_of(path)
     try:
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft, isolation_level=None)) as db:

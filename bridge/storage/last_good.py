@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from rulebridge.bridge.packs import finding
-from rulebridge.bridge.storage.folder import Folder, write_whole
+from rulebridge.bridge.storage.disk import write_whole
+from rulebridge.bridge.storage.folder import Folder
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.model import Rules

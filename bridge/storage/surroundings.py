@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulebridge.bridge.packs import finding
+from rulebridge.bridge.storage import changes
 from rulebridge.bridge.storage.folder import Folder
 from rulebridge.dsl.syntax.source import Source
 
@@ -21,8 +22,10 @@ def of_files(files: Sequence[Path], extra: Sequence[Path] = (), system: str | No
     beside = [each for path in extra for each in finding.read_path(path)]
     if table is None:
         return _completed([*beside, *(each for path in files for each in finding.with_own_folder(path))], None, system)
-    paths = (each for path in files for each in (finding.rule_files(path, tests=True) if path.is_dir() else [path]))
-    return _completed([*beside, *map(finding.read_source, paths)], table, system)
+    with changes.reading(table):
+        found = (finding.rule_files(path, tests=True) if path.is_dir() else [path] for path in files)
+        paths = [each for some in found for each in some]
+        return _completed([*beside, *map(finding.read_source, paths)], table, system)
 
 
 def of_text(source: Source, path: Path | None, system: str | None = None) -> list[Source]:
@@ -41,5 +44,6 @@ def _completed(sources: list[Source], table: Path | None, system: str | None) ->
     if table is None:
         return finding.complete(finding.distinct(sources), system)
     folder = Folder(table, system)
-    settings, own = folder.settings, map(finding.read_source, folder.own_files())
+    with changes.reading(table):
+        settings, own = folder.settings, [finding.read_source(each) for each in folder.own_files()]
     return finding.complete(finding.distinct([*own, *sources]), settings["system"], settings.get("packs", []))
