@@ -1,12 +1,12 @@
 """What a set of rule files declares, once every name in it is known."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from rulebridge.dsl.syntax import statements as s
-from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.formulas import Call, Every, Expr
 from rulebridge.dsl.syntax.names import key_of, written
 from rulebridge.dsl.syntax.source import NOWHERE, Source, Span
 
@@ -90,7 +90,7 @@ class Guard:
 class Aim:
     """One thing that a selector matches. It holds if any guard does, or there is none, and no bar does."""
 
-    target: Any
+    target: "Target"
     guards: list[Guard] = field(default_factory=list)
     bars: list[Guard] = field(default_factory=list)
 
@@ -99,7 +99,7 @@ class Aim:
 class Hook:
     """An effect, handler, option or ban, with the conditions of the blocks around it."""
 
-    line: Any
+    line: s.Hooked
     label: str
     pack: Pack
     feature: "Feature | None"
@@ -124,8 +124,28 @@ class Hook:
         return key_of(self.label)
 
     @cached_property
+    def effect(self) -> s.Effect:
+        assert isinstance(self.line, s.Effect)
+        return self.line
+
+    @cached_property
+    def kind(self) -> s.EffectKind | None:
+        return self.line.kind if isinstance(self.line, s.Effect) else None
+
+    @cached_property
+    def amount(self) -> Expr:
+        """For the kinds of line that always have one."""
+        assert isinstance(self.line, s.Effect | s.CostChange) and self.line.amount
+        return self.line.amount
+
+    @cached_property
+    def swapped(self) -> Expr:
+        assert self.effect.swapped
+        return self.effect.swapped
+
+    @cached_property
     def place(self) -> str:
-        return str(self.line.span.place)
+        return self.line.span.place
 
     @cached_property
     def order(self) -> tuple[int, str, str, int]:
@@ -139,7 +159,9 @@ class Feature(Named):
     # Its own line and those that extend it, each with the pack that wrote it.
     lines: list[tuple[Pack, s.Statement]] = field(default_factory=list, repr=False)
     notes: list[str] = field(default_factory=list)
-    flags: set[str] = field(default_factory=set)
+    flags: set[s.FlagWord] = field(default_factory=set)
+    # Whether an `extend` has added to it, which is how a placeholder gets its text.
+    filled: bool = False
     requirements: list[s.Require] = field(default_factory=list, repr=False)
     warnings: list[s.Warn] = field(default_factory=list, repr=False)
     givens: dict[str, s.Given] = field(default_factory=dict, repr=False)
@@ -151,7 +173,7 @@ class Feature(Named):
     lasts: s.Duration | None = None
     suppressible: bool = False
     # By (phase, target, whether it reaches others).
-    hooks: dict[tuple[str, Any, bool], list[tuple[Hook, Aim]]] = field(default_factory=dict, repr=False)
+    hooks: dict[tuple[str, "Target", bool], list[tuple[Hook, Aim]]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def id(self) -> str:
@@ -162,6 +184,11 @@ class Feature(Named):
     def words(self) -> frozenset[str]:
         return frozenset((self.key, self.kind.key, *self.kind.words))
 
+    @cached_property
+    def is_taken(self) -> bool:
+        """As against the rules for everyone, for every character or for every NPC."""
+        return self.kind.key not in ("rule", "sort")
+
     @property
     def is_status(self) -> bool:
         return self.kind.words[-1] == "status"
@@ -171,29 +198,44 @@ class Feature(Named):
 class Variant:
     """One declaration of a value or a routine. The last that applies to an entity is the one in force."""
 
-    line: Any
     pack: Pack
     feature: Feature | None
-    sort: str
-    formula: Expr | None = None
-    givens: dict[str, s.Given] = field(default_factory=dict)
-    flags: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
-    # Set by the compiler: a routine's opening requirements, which are tested before anything is paid or asked.
-    enter: Any = None
 
     @property
     def order(self) -> tuple[bool, int, str]:
-        taken = self.feature is not None and self.feature.kind.key not in ("rule", "sort")
+        taken = self.feature is not None and self.feature.is_taken
         return taken, self.pack.rank * 2 + (self.feature is not None), self.feature.key if self.feature else ""
 
 
 @dataclass(eq=False)
-class Value(Named):
-    """`sort` is the word that first declared it: stat, value, quantity, resource, toggle, memory, fact, ..."""
+class ValueVariant(Variant):
+    line: s.ValueLine
+    sort: s.ValueSort
+    formula: Expr | None
+    # An entered maximum that a sheet can do without.
+    optional: bool = False
 
-    sort: str = "value"
-    variants: list[Variant] = field(default_factory=list, repr=False)
+    @property
+    def must_be_entered(self) -> bool:
+        return self.sort == "stat" and not (self.formula or self.optional)
+
+
+@dataclass(eq=False)
+class RoutineVariant(Variant):
+    line: s.RoutineLine
+    givens: dict[str, s.Given] = field(default_factory=dict)
+    flags: set[s.FlagWord] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    # Set by the compiler: its opening requirements, which are tested before anything is paid or asked.
+    enter: Callable[[Any], None] = field(init=False, repr=False)
+
+
+@dataclass(eq=False)
+class Value(Named):
+    """`sort` is the word that first declared it."""
+
+    sort: s.ValueSort = "value"
+    variants: list[ValueVariant] = field(default_factory=list, repr=False)
     tags: set[str] = field(default_factory=set)
     cap: "Value | None" = field(default=None, repr=False)
     cap_of: "Value | None" = field(default=None, repr=False)
@@ -212,7 +254,7 @@ class RollRule(Named):
     kind: str = ""
     words: frozenset[str] = frozenset()
     feature: Feature | None = None
-    stand_ins: list[tuple[Value, Variant]] = field(default_factory=list, repr=False)
+    stand_ins: list[tuple[Value, ValueVariant]] = field(default_factory=list, repr=False)
     outcomes: list[s.Outcome] = field(default_factory=list, repr=False)
     # Whether the bare `roll` command runs its handlers and offers its options.
     open_alone: bool = False
@@ -220,11 +262,13 @@ class RollRule(Named):
 
 @dataclass(eq=False)
 class Routine(Named):
-    """`sort` is action, procedure, event or cost."""
-
-    sort: str = "event"
-    variants: list[Variant] = field(default_factory=list, repr=False)
+    sort: s.RoutineSort = "event"
+    variants: list[RoutineVariant] = field(default_factory=list, repr=False)
     parameters: set[str] = field(default_factory=set)
+
+    @property
+    def gm_only(self) -> bool:
+        return any("gm only" in each.flags for each in self.variants)
 
     @property
     def givens(self) -> dict[str, s.Given]:
@@ -243,11 +287,14 @@ class Script(Named):
     line: s.Script = field(kw_only=True, repr=False)
 
 
+Place = Literal["local", "fact", "choice", "builtin", "test"]
+
+
 @dataclass(frozen=True)
 class Slot:
-    """A name whose value play supplies. `place` is local, fact, choice, builtin or test."""
+    """A name whose value play supplies."""
 
-    place: str
+    place: Place
     key: str
 
 
@@ -258,6 +305,41 @@ class Ending:
     period: str
     whose: str
     next: bool
+
+
+# What a name can stand for.
+Meaning = Value | Feature | Kinds | Symbol | Routine | RollRule | Function | Script | Slot
+# What a rule can be aimed at. An option is known by the key of its name.
+Target = Value | Feature | Routine | RollRule | Slot | str
+
+
+def value_of(node: Expr | None) -> Value | None:
+    return node.meaning if node and isinstance(node.meaning, Value) else None
+
+
+def called_by(line: s.Statement) -> Routine | None:
+    """The action, procedure or event that a step sets off."""
+    step = line.value if isinstance(line, s.Let) else line
+    if isinstance(step, s.Deal) and isinstance(step.action.meaning, Routine):
+        return step.action.meaning
+    return step.routine if isinstance(step, s.DoStep) else None
+
+
+def named_in(line: s.Statement) -> Iterator[Named]:
+    """All that a line declares or names, without its block."""
+    step = line.value if isinstance(line, s.Let) else line
+    found: list[object] = [called_by(line), step.roll if isinstance(step, s.RollStep | s.RollLine) else None]
+    found += [line.routine] if isinstance(line, s.RoutineLine) else []
+    found += [line.feature, line.feature.kind] if isinstance(line, s.FeatureLine) and line.feature else []
+    for node in (node for formula in line.formulas() for node in formula.walk()):
+        found += (
+            node.members if isinstance(node, Every) else [node.declared if isinstance(node, Call) else node.meaning]
+        )
+    return (each for each in found if isinstance(each, Named))
+
+
+def sort_of(node: Expr | None) -> s.ValueSort | None:
+    return value.sort if (value := value_of(node)) else None
 
 
 N = TypeVar("N", bound=Named)

@@ -207,7 +207,7 @@ def _name(rules: m.Rules, feature: m.Feature) -> str:
 
 def _is_rival(other: m.Feature, feature: m.Feature) -> bool:
     """Of the game's own rules none is, since nobody picks them."""
-    book_rule = other.kind.key in ("rule", "sort") and (other.pack.is_game or other.pack is m.BUILT_IN)
+    book_rule = not other.is_taken and (other.pack.is_game or other.pack is m.BUILT_IN)
     empty = "placeholder" in other.flags and not other.hooks
     return other is not feature and other.kind.words[-1] == feature.kind.words[-1] and not book_rule and not empty
 

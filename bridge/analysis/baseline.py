@@ -108,6 +108,6 @@ def _commands(scene: m.Script, around: list[m.Script]) -> Iterator[str]:
         raise RuleError("cycle", f"The scene {scene.name} starts from itself.", scene.span)
     for line in scene.line.body:
         if isinstance(line, s.StartFrom):
-            yield from _commands(line.name.meaning, [*around, scene])
+            yield from _commands(line.name.means(m.Script), [*around, scene])
         elif isinstance(line, s.CommandLine):
             yield line.text

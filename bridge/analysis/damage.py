@@ -13,7 +13,7 @@ def harm_signs(rules: m.Rules) -> dict[str, int]:
     """-1 by the name of each resource that damage takes away or, if it takes none, 1 for each that it adds to."""
     if rules not in _known:
         lines = (line for pack in rules.packs for top in pack.lines for line in top.walk())
-        dealt = [line.meaning for line in lines if isinstance(line, s.Deal)] or rules.routines.all()
+        dealt = [line.action.means(m.Routine) for line in lines if isinstance(line, s.Deal)] or rules.routines.all()
         reached = list(dict.fromkeys(dealt))
         for routine in reached:
             reached += [each for each in dict.fromkeys(_called(routine)) if each not in reached]
@@ -24,12 +24,11 @@ def harm_signs(rules: m.Rules) -> dict[str, int]:
 
 def _steps(routine: m.Routine) -> Iterator[s.Statement]:
     for variant in routine.variants:
-        for line in variant.line.walk():
-            yield line.value if isinstance(line, s.Let) and isinstance(line.value, s.Statement) else line
+        yield from variant.line.steps()
 
 
 def _called(routine: m.Routine) -> Iterator[m.Routine]:
-    return (line.meaning[0] for line in _steps(routine) if isinstance(line, s.Invoke) and line.word != "roll")
+    return (line.routine for line in _steps(routine) if isinstance(line, s.DoStep) and line.routine)
 
 
 def _changed(routines: list[m.Routine], words: tuple[str, ...]) -> Iterator[str]:

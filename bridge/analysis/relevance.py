@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulebridge.dsl import model as m
-from rulebridge.dsl.runtime.things import as_list
+from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 
 # Each a phase and a target for which the table looked for rules.
@@ -30,8 +30,8 @@ class Relevance:
         self.named: dict[Any, set[Any]] = {}
         for line, places in (each for pack in rules.packs for each in _lines(rules, pack.lines, None)):
             for node in (node for formula in line.formulas() for node in formula.walk()):
-                meaning = getattr(node, "meaning", None)
-                for each in meaning.kinds if isinstance(meaning, m.Kinds) else as_list(meaning):
+                named = node.members if isinstance(node, f.Every) else [node.meaning]
+                for each in node.meaning.kinds if isinstance(node.meaning, m.Kinds) else named:
                     if isinstance(each, m.Feature | m.Kind):
                         self.named.setdefault(each, set()).update(places or [None])
         things: list[m.Value | m.Routine] = [*rules.values.all(), *rules.routines.all()]
@@ -69,5 +69,5 @@ def _places(rules: m.Rules, line: s.Statement) -> list[Any]:
             if each
         ]
     if isinstance(line, s.RoutineLine):
-        return [line.meaning[0]]
-    return [aim.target for aim in line.meaning.aims] if isinstance(line.meaning, m.Hook) else []
+        return [line.routine]
+    return [aim.target for aim in line.hook.aims] if isinstance(line, s.Effect) and line.hook else []

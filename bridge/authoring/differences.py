@@ -43,17 +43,17 @@ def _declared(rules: m.Rules) -> dict[tuple[str, str], tuple[str, list[s.Stateme
 
 def _titles(line: s.Statement) -> list[str]:
     match line:
-        case s.FeatureLine() if line.meaning.kind.key == "sort":
-            return [f"rules for every {line.meaning.name}"]
-        case s.FeatureLine(extends):
-            title = f"{line.meaning.kind.name} {line.meaning.name}"
-            return [f"lines of {title}" if extends else title + " (for everyone)" * (line.meaning.kind.key == "rule")]
+        case s.FeatureLine(feature=m.Feature() as feature) if feature.kind.key == "sort":
+            return [f"rules for every {feature.name}"]
+        case s.FeatureLine(extends, feature=m.Feature() as feature):
+            title = f"{feature.kind.name} {feature.name}"
+            return [f"lines of {title}" if extends else title + " (for everyone)" * (feature.kind.key == "rule")]
         case s.ValueLine(word, names):
-            return [f"{word} {each.meaning.name}" for each in names]
-        case s.RollLine():
-            return [f"roll {line.meaning.name}"]
-        case s.RoutineLine(word):
-            return [f"{word} {line.meaning[0].name}"]
+            return [f"{word} {each.means(m.Value).name}" for each in names]
+        case s.RollLine(roll=m.RollRule() as roll):
+            return [f"roll {roll.name}"]
+        case s.RoutineLine(word, routine=m.Routine() as routine):
+            return [f"{word} {routine.name}"]
         case s.Option(name) | s.RivalOption(name):
             return [f"option {name.text} (for everyone)"]
         case s.Function(name):
@@ -78,8 +78,8 @@ def _redefined(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
         for variant in (each for each in thing.variants if each.pack is pack):
             yield f"{thing.sort} {thing.name} of {thing.pack.name}: redefined {_for_whom(variant.feature)}"
     for line in pack.lines if not pack.is_game else ():
-        if isinstance(line, s.FeatureLine) and line.extends and line.meaning.pack is not pack:
-            yield f"{line.meaning.kind.name} {line.meaning.name} of {line.meaning.pack.name}: lines are added to it"
+        if isinstance(line, s.FeatureLine) and line.extends and line.feature and line.feature.pack is not pack:
+            yield f"{line.feature.kind.name} {line.feature.name} of {line.feature.pack.name}: lines are added to it"
         elif isinstance(line, (s.Outcomes, s.Measure, *_WHOLE_TABLE)):
             yield f"{_titles(line)[0]}: redefined for everyone"
 
@@ -87,9 +87,9 @@ def _redefined(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
 def _replaced(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
     verbs = {"replace": "replaced", "swap": "partly replaced", "suppress": "switched off", "forbid": "forbidden"}
     for hook in (each for each in rules.hooks if each.pack is pack):
-        verb = verbs.get(getattr(hook.line, "kind", None) or getattr(hook.line, "word", ""))
+        verb = verbs.get(hook.line.word if isinstance(hook.line, s.Forbid) else hook.kind or "")
         theirs = [
-            getattr(aim.target, "name", aim.target)
+            aim.target.name if isinstance(aim.target, m.Named) else str(aim.target)
             for aim in hook.aims
             if getattr(aim.target, "pack", None) is not pack
         ]

@@ -60,7 +60,7 @@ class _Writer:
         self.scratch.world.table.fields |= {
             key: data for key, data in entity.world.table.fields.items() if key.startswith(("value:", "off:"))
         }
-        sorts = (None, *(each for each in entity.active if each.kind.key in ("sort", "rule")))
+        sorts = (None, *(each for each in entity.active if not each.is_taken))
         basic = {value for owner in sorts for value in entity.world.rules.values_of.get(owner, ())}
         stats = [self._setting(each) for each in self._stored() if each in basic and _is_entered(entity, each)]
         opening = f"new {'npc ' * entity.is_npc}{_word(entity.name)}"

@@ -79,7 +79,7 @@ def rolls_of(frame: Frame) -> dict[str, m.RollRule]:
 
 def _lacks_a_value(me: Entity, rule: m.RollRule) -> bool:
     """An NPC has no stats for most of a character's rolls."""
-    meanings = (getattr(term, "meaning", None) for _, _, each in rule.line.formula.addends for term in each.walk())
+    meanings = (term.meaning for _, _, each in rule.line.formula.addends for term in each.walk())
     return me.is_npc and any(
         isinstance(each, m.Value) and each.sort == "stat" and values.variant_of(me, each) is None for each in meanings
     )
@@ -93,7 +93,7 @@ def actions_of(frame: Frame, commands: Commands) -> Iterator[Macro]:
     me, rules = frame.me, frame.run.rules
     for routine in rules.routines.all():
         variant = values.variant_of(me, routine) if routine.sort == "action" else None
-        if variant is None or any("gm only" in each.flags for each in routine.variants):
+        if variant is None or routine.gm_only:
             continue
         parts = [written(word.text) for word in variant.line.words]
         words = routine.qualified if rules.routines[routine.key][1:] else " ".join(parts)
@@ -111,7 +111,7 @@ def actions_of(frame: Frame, commands: Commands) -> Iterator[Macro]:
             yield Macro(name, words, me.name, aimed, asks)
 
 
-def _manners(frame: Frame, variant: m.Variant) -> list[tuple[str, str]]:
+def _manners(frame: Frame, variant: m.RoutineVariant) -> list[tuple[str, str]]:
     """The words of the first detail, where they are few and fixed. Any other detail is asked for at the table."""
     for key, given in list(variant.givens.items())[:1]:
         if given.choices and given.choices.declares:
@@ -125,13 +125,12 @@ def _manners(frame: Frame, variant: m.Variant) -> list[tuple[str, str]]:
 
 def aims(me: Entity, line: s.Statement, seen: set[m.Routine]) -> bool:
     """Whether these steps, or any that they call, speak of a target."""
-    for step in line.walk():
-        if any(getattr(node, "meaning", None) in _AIMS for each in step.formulas() for node in each.walk()):
+    for step in line.steps():
+        if any(node.meaning in _AIMS for each in step.formulas() for node in each.walk()):
             return True
-        for call in (step, *(each for each in vars(step).values() if isinstance(each, s.Invoke))):
-            if isinstance(call, s.Invoke) and call.word != "roll" and not call.at and call.meaning[0] not in seen:
-                seen.add(call.meaning[0])
-                variant = values.variant_of(me, call.meaning[0])
-                if variant and aims(me, variant.line, seen):
-                    return True
+        if isinstance(step, s.DoStep) and step.routine and not step.at and step.routine not in seen:
+            seen.add(step.routine)
+            variant = values.variant_of(me, step.routine)
+            if variant and aims(me, variant.line, seen):
+                return True
     return False

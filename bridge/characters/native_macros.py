@@ -35,7 +35,7 @@ def _level_words(level: int) -> str:
 
 def _sets_order(frame: Frame, rule: m.RollRule) -> bool:
     turns = frame.run.rules.turns
-    return turns is not None and getattr(turns.keys[0], "meaning", None) is rule
+    return turns is not None and turns.keys[0].meaning is rule
 
 
 def _macro(dialect: str, formula: str, title: str, tracked: bool) -> str:

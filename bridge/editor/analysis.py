@@ -71,20 +71,27 @@ class Analysis:
         name = next((each for each in _names(line) if each.span.start <= at <= each.span.end), None)
         if name is None:
             return line.span, []
-        if name.meaning is not None and not isinstance(name.meaning, m.Symbol | m.Ending | str):
-            return name.span, list(name.meaning) if isinstance(name.meaning, list) else [name.meaning]
+        if name.meaning is not None and not isinstance(name.meaning, m.Symbol):
+            return name.span, [name.meaning]
+        for node in (each for formula in line.formulas() for each in formula.walk()):
+            if isinstance(node, f.Every) and node.name is name:
+                return name.span, list(node.members)
         return name.span, self._by_line(line, name)
 
     def _by_line(self, line: s.Statement, name: f.Name) -> list[object]:
         """Words that name something together, such as a selector's, carry no meaning one by one."""
         rules = self.rules
-        call = line.value if isinstance(line, s.Let) and isinstance(line.value, s.Statement) else line
+        call = line.value if isinstance(line, s.Let) and isinstance(line.value, s.Producer) else line
         if isinstance(line, s.Needs | s.Suggests):
             return [each for each in rules.packs if each.key == name.key]
-        if isinstance(line, s.FeatureLine) and line.meaning and name is not line.words[-1]:
-            return [line.meaning.kind if name.key in line.meaning.kind.words else line.meaning]
-        if any(name is each for each in getattr(call, "words", ())) and call.meaning:
-            return [call.meaning[0] if isinstance(call.meaning, tuple) else call.meaning]
+        if isinstance(line, s.FeatureLine) and line.feature and name is not line.words[-1]:
+            return [line.feature.kind if name.key in line.feature.kind.words else line.feature]
+        if isinstance(call, s.RollStep | s.RollLine) and call.roll and any(name is each for each in call.words):
+            return [call.roll]
+        if isinstance(call, s.DoStep | s.RoutineLine) and call.routine and any(name is each for each in call.words):
+            return [call.routine]
+        if isinstance(line, s.FeatureLine) and line.feature:
+            return [line.feature]
         aimed = [aim.target for hook in rules.hooks if hook.line is line for aim in hook.aims]
         return [each for each in aimed if isinstance(each, m.Named) and name.key in _words(each)]
 

@@ -75,16 +75,12 @@ def _needs(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
 def _used(rules: m.Rules, house: m.Pack) -> Iterator[m.Pack]:
     """House rules see every pack unasked. As a pack, they must name those that they use."""
     for line in (each for top in house.lines for each in top.walk()):
-        meanings = [getattr(node, "meaning", None) for formula in line.formulas() for node in formula.walk()]
-        meanings += [getattr(node, "function", line).meaning for formula in line.formulas() for node in formula.walk()]
-        meanings += line.meaning if isinstance(line.meaning, tuple) else [line.meaning]
-        meanings += [line.meaning.kind] if isinstance(line.meaning, m.Feature) else []
-        yield from (each.pack for each in meanings if isinstance(each, m.Named))
+        yield from (each.pack for each in m.named_in(line))
         if isinstance(line, s.CommandLine):
             named = (each for each in rules.features.all() if f"_{each.key}_" in _as_key(line.text))
             yield from (each.pack for each in named)
     for hook in (each for each in rules.hooks if each.pack is house):
-        for target in (aim.target for aim in hook.aims):
+        for target in (aim.target for aim in hook.aims if not isinstance(aim.target, m.Slot)):
             yield from [target.pack] if isinstance(target, m.Named) else (each.pack for each in rules.options[target])
         yield from (each.pack for key in hook.rivals for each in rules.options[key])
 

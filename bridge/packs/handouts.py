@@ -45,9 +45,9 @@ class Handout:
 def handout(rules: m.Rules, pack: m.Pack) -> Handout:
     sections: dict[str, list[Article]] = {_GENERAL: [Article("", [])]}
     for line in (each for each in pack.lines if not isinstance(each, _UNTOLD)):
-        if isinstance(line, s.FeatureLine) and line.meaning.kind.key != "sort":
-            kind = line.meaning.kind.name
-            sections.setdefault(kind[:1].upper() + kind[1:], []).append(_entry(rules, line))
+        if isinstance(line, s.FeatureLine) and line.feature and line.feature.kind.key != "sort":
+            kind = line.feature.kind.name
+            sections.setdefault(kind[:1].upper() + kind[1:], []).append(_article_of(rules, line, line.feature))
         else:
             sections[_GENERAL][0].readings.append(read_line(rules, line))
     if not sections[_GENERAL][0].readings:
@@ -65,8 +65,7 @@ def handout(rules: m.Rules, pack: m.Pack) -> Handout:
     return Handout(title, " · ".join(filter(None, facts)), credits.get("about", ""), sections)
 
 
-def _entry(rules: m.Rules, line: s.FeatureLine) -> Article:
-    feature = line.meaning
+def _article_of(rules: m.Rules, line: s.FeatureLine, feature: m.Feature) -> Article:
     title = feature.name + (f" (added to {feature.pack.name}'s)" if line.extends else "")
     readings = [read_line(rules, each) for each in line.body if not isinstance(each, s.Note)]
     notes = [each.text for each in line.body if isinstance(each, s.Note)]

@@ -78,19 +78,15 @@ def field_json(frame: Frame, value: m.Value, player: str | None) -> Json | None:
         "value": _amount(frame, value),
         "choices": choices_json(frame, variant.line.choices, player),
         "entered": value.field in me.fields,
-        "needed": _is_needed(variant),
+        "needed": variant.must_be_entered,
     }
     if value.cap and (cap := values.variant_of(me, value.cap)):
-        found |= {"max": _amount(frame, value.cap), "needed": _is_needed(cap), "max_entered": cap.sort == "stat"}
+        found |= {"max": _amount(frame, value.cap), "needed": cap.must_be_entered, "max_entered": cap.sort == "stat"}
         value, variant = value.cap, cap
     if variant.sort == "stat":
         # What is typed, before any rule adds to it.
         found["base"] = _amount(frame, value, values.base)
     return None if player is not None and frame.run.secrets else found
-
-
-def _is_needed(variant: m.Variant) -> bool:
-    return variant.sort == "stat" and not (variant.formula or "optional" in variant.flags)
 
 
 def _amount(frame: Frame, value: m.Value, read: Callable[[Frame, m.Value, Span], Any] = values.read) -> Any:
@@ -137,7 +133,7 @@ def holdings_json(frame: Frame, player: str | None) -> list[Json]:
 
 
 def is_listed(feature: m.Feature) -> bool:
-    return feature.kind.key not in ("rule", "sort") and "off the sheet" not in feature.flags
+    return feature.is_taken and "off the sheet" not in feature.flags
 
 
 def _holding_json(holding: Holding, player: str | None) -> Json:
@@ -222,17 +218,13 @@ def _filled_in(term: Term, node: f.Expr) -> str:
     return " ".join((text + node.span.source.text[at : node.span.end]).split())
 
 
-def is_gm_only(routine: m.Routine) -> bool:
-    return any("gm only" in each.flags for each in routine.variants)
-
-
 def actions_json(frame: Frame, player: str | None, gm_only: bool = False) -> list[Json]:
-    actions = (each for each in frame.run.rules.routines.all() if each.sort == "action" and is_gm_only(each) == gm_only)
+    actions = (each for each in frame.run.rules.routines.all() if each.sort == "action" and each.gm_only == gm_only)
     held = ((each, values.variant_of(frame.me, each)) for each in actions)
     return [_action_json(afresh(frame), routine, variant, player) for routine, variant in held if variant]
 
 
-def _action_json(frame: Frame, routine: m.Routine, variant: m.Variant, player: str | None) -> Json:
+def _action_json(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, player: str | None) -> Json:
     line, owner = variant.line, variant.feature
     costs = [cost.amount.span.to(cost.currency.span).text for cost in line.costs]
     if line.limit:
@@ -255,7 +247,7 @@ def _action_json(frame: Frame, routine: m.Routine, variant: m.Variant, player: s
 
 def _sets_a_stat(step: s.Statement) -> bool:
     """As levelling up does."""
-    return isinstance(step, s.Assign) and getattr(getattr(step.place, "meaning", None), "sort", None) == "stat"
+    return isinstance(step, s.Assign) and m.sort_of(step.place) == "stat"
 
 
 def _detail_json(frame: Frame, key: str, given: s.Given, player: str | None) -> Json:
@@ -272,7 +264,7 @@ def _detail_json(frame: Frame, key: str, given: s.Given, player: str | None) -> 
     }
 
 
-def _obstacle(frame: Frame, routine: m.Routine, variant: m.Variant, player: str | None) -> str | None:
+def _obstacle(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, player: str | None) -> str | None:
     """Where its first detail is a choice, such as a manner of attack, one that works is enough."""
     ways: list[dict[str, Any]] = []
     for key, given in list(variant.givens.items())[:1]:

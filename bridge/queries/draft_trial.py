@@ -128,7 +128,7 @@ def _to_give(rules: m.Rules, source: Source) -> list[m.Feature]:
     """A status is the draft's subject only where it has no other."""
     own = [each for each in rules.features.all() if any(line.span.source is source for _, line in each.lines)]
     chief = [each for each in own if not each.is_status] or own
-    return [each for each in chief if each.kind.key not in ("rule", "sort")]
+    return [each for each in chief if each.is_taken]
 
 
 def _is_unset(frame: Frame, value: m.Value) -> bool:

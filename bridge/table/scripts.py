@@ -66,7 +66,7 @@ class _Player:
                 raise self._failure("A test may run at most 10,000 lines.", line)
             match line:
                 case s.StartFrom(name):
-                    self.play(name.meaning)
+                    self.play(name.means(m.Script))
                 case s.CommandLine(text):
                     self.command, self.result = text, self.table.play(text)
                     if not self.result["ok"] and getattr(following, "word", "") != "expect error":

@@ -40,11 +40,7 @@ def sheet(frame: Frame, for_player: bool = False) -> dict[str, Any]:
             continue
         if not (for_player and frame.run.secrets != secrets):
             numbers[value.key] = found
-    held = [
-        each
-        for each in me.holdings
-        if each.feature.kind.key not in ("rule", "sort") and "off the sheet" not in each.feature.flags
-    ]
+    held = [each for each in me.holdings if each.feature.is_taken and "off the sheet" not in each.feature.flags]
     statuses: dict[str, int] = {}
     for each in (each for each in held if each.feature.is_status):
         statuses[each.feature.key] = statuses.get(each.feature.key, 0) + each.stacks
@@ -123,10 +119,7 @@ def build_warnings(frame: Frame) -> list[str]:
     unset = [
         (value.cap_of or value).name
         for value, each in variants
-        if each
-        and each.sort == "stat"
-        and not (each.formula or "optional" in each.flags)
-        and value.field not in me.fields
+        if each and each.must_be_entered and value.field not in me.fields
     ]
     found = [f"{me.name} has no {listed(unset)} yet."] if unset else []
     away = [

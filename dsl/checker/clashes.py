@@ -51,9 +51,10 @@ def _replacements(rules: m.Rules) -> dict[tuple[m.Named, Any], list[m.Hook]]:
     found: dict[tuple[m.Named, Any], list[m.Hook]] = {}
     for hook in rules.hooks:
         line = hook.line
-        if isinstance(line, s.Effect) and line.kind in ("replace", "swap") and line.meaning is None and not hook.reach:
-            swapped = line.swapped and (getattr(line.swapped, "meaning", None) or line.swapped.span.text.casefold())
+        if isinstance(line, s.Effect) and line.kind in ("replace", "swap") and not hook.in_steps and not hook.reach:
+            swapped = line.swapped and (line.swapped.meaning or line.swapped.span.text.casefold())
             for aim in (each for each in hook.aims if not each.guards and not each.bars):
+                assert isinstance(aim.target, m.Named)
                 found.setdefault((aim.target, swapped), []).append(hook)
     return found
 

@@ -22,10 +22,10 @@ def check_cycles(rules: m.Rules, errors: list[RuleError]) -> None:
             graph[each] = []
     for hook in rules.hooks:
         if isinstance(hook.line, s.Effect) and hook.reach is None:
-            read = {each for formula in (hook.line.amount, *hook.conditions) for each in reads(formula)}
-            for value in [aim.target for aim in hook.aims if aim.target in read and not aim.guards]:
-                hint = f"Write base({value.name.replace(' ', '_')}) for its value before effects."
-                errors.append(RuleError("cycle", f"This both reads and changes {value.name}.", hook.line.span, hint))
+            read = dict.fromkeys(each for formula in (hook.line.amount, *hook.conditions) for each in reads(formula))
+            for changed in [each for each in read if any(aim.target is each and not aim.guards for aim in hook.aims)]:
+                hint = f"Write base({changed.name.replace(' ', '_')}) for its value before effects."
+                errors.append(RuleError("cycle", f"This both reads and changes {changed.name}.", hook.line.span, hint))
 
 
 def reads(node: f.Expr | None) -> Iterator[m.Named]:

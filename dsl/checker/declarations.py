@@ -1,5 +1,7 @@
 """The first pass: every name that the packs declare, so that file order never matters."""
 
+from typing import assert_type
+
 from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
@@ -22,7 +24,7 @@ class Declarer:
         self.rules = rules
         self.errors = errors
         self.settled: dict[str, tuple[m.Pack, s.Statement]] = {}
-        self.variants: dict[tuple[m.Named, m.Feature | None], list[m.Variant]] = {}
+        self.variants: dict[tuple[m.Named, m.Feature | None], list[m.ValueVariant | m.RoutineVariant]] = {}
 
     def declare(self) -> None:
         self._built_ins()
@@ -50,6 +52,7 @@ class Declarer:
 
     def _line(self, line: s.Statement, pack: m.Pack, feature: m.Feature | None) -> None:
         rules = self.rules
+        assert isinstance(line, s.InFile | s.InFeature)
         match line:
             case s.Rounding(words):
                 name = phrase(words)
@@ -81,20 +84,28 @@ class Declarer:
             case s.Function(name):
                 _refuse_twin(name, [each for each in rules.functions.get(name.key, []) if each.pack in pack.sees])
                 rules.functions.add(m.Function(name.text, pack, name.span, line=line))
-            case s.Script("test", name):
+            case s.Script(word, name) if word == "test":
                 rules.tests.append(m.Script(name.text, pack, name.span, line=line))
             case s.Script(_, name):
                 _refuse_twin(name, [each for each in rules.scenes.get(name.key, []) if each.pack is pack])
                 rules.scenes.add(m.Script(name.text, pack, name.span, line=line))
             case s.FeatureLine():
                 self._feature(line, pack)
-            case s.Option(name) | s.RivalOption(name) if feature is None:
-                self._new_feature(name, rules.kinds["rule"], pack).lines.append((pack, s.Group(body=[line])))
+            case s.Option(name) | s.RivalOption(name):
+                if feature is None:
+                    self._new_feature(name, rules.kinds["rule"], pack).lines.append((pack, s.Group(body=[line])))
+            case s.PackLine() | s.Needs() | s.Suggests() | s.Credit() | s.OpenRolls() | s.Outcomes() | s.Symbols():
+                pass
+            case _:
+                # These declare no name.
+                assert_type(
+                    line, s.Trait | s.Effect | s.Forbid | s.CostChange | s.Handler | s.Reach | s.Group | s.Note | s.Flag
+                )
 
     def _words_in(self, line: s.Statement) -> None:
         choices = getattr(line, "choices", None)
         if choices and choices.declares:
-            self._symbols(choices.items.items)
+            self._symbols(choices.words)
         match line:
             case s.Symbols(names):
                 self._symbols(names)
@@ -128,7 +139,7 @@ class Declarer:
         else:
             kind, name = self._split(words)
             feature = self._extended(name, kind, pack) if line.extends else self._new_feature(name, kind, pack)
-        line.meaning = feature
+        line.feature = feature
         feature.lines.append((pack, line))
         line.body = placed(line.body, "feature", self.errors)
         for inner in line.body:
@@ -168,7 +179,9 @@ class Declarer:
         if found[1:]:
             raise clash(name, found)
         found[0].flags.discard("placeholder")
-        found[0].flags |= {"filled", "unofficial"} if pack.unofficial else {"filled"}
+        found[0].filled = True
+        if pack.unofficial:
+            found[0].flags.add("unofficial")
         return found[0]
 
     def _value(self, name: f.Name, line: s.ValueLine, pack: m.Pack, feature: m.Feature | None) -> None:
@@ -180,18 +193,16 @@ class Declarer:
             raise RuleError("syntax", f"This {line.word} has no formula.", name.span, hint)
         if line.word != "resource" and (line.starts or line.max_entered):
             raise RuleError("misplaced", "Only a resource has starts or max entered.", line.span, "Write = instead.")
-        value = self._variant(name, _title(name), m.Variant(line, pack, feature, line.word, line.formula))
+        value = self._variant(name, _title(name), m.ValueVariant(pack, feature, line, line.word, line.formula))
         value.tags |= {tag.key for tag in line.tags}
         if line.word == "resource" and (line.highest or line.max_entered):
-            cap = m.Variant(
-                s.ValueLine("value", [name], line.highest, span=line.span), pack, feature, "value", line.highest
-            )
-            cap.line.off_sheet, cap.sort = line.off_sheet, "stat" if line.max_entered else "value"
-            cap.flags = {"optional"} if line.starts else set()
+            own = s.ValueLine("value", [name], line.highest, off_sheet=line.off_sheet, span=line.span)
+            sort: s.ValueSort = "stat" if line.max_entered else "value"
+            cap = m.ValueVariant(pack, feature, own, sort, line.highest, optional=bool(line.starts))
             value.cap = self._variant(f.Name(f"max {name.text}", span=name.span), f"max {value.name}", cap)
             value.cap.cap_of = value
 
-    def _variant(self, name: f.Name, title: str, variant: m.Variant) -> m.Value:
+    def _variant(self, name: f.Name, title: str, variant: m.ValueVariant) -> m.Value:
         pack = variant.pack
         known = self.rules.values.visible(name.key, pack, name.pack)
         # A feature's own counter is not the counter of another pack's feature, even one that it needs.
@@ -206,18 +217,18 @@ class Declarer:
         if value.sort != variant.sort and not {value.sort, variant.sort} <= numbers:
             message = f"{name.text} is already a {value.sort}, at {value.span.place}."
             raise RuleError("duplicate", message, name.span, "Choose another name.")
-        self._add_variant(name, value, variant)
+        self._refuse_rival(name, value, variant)
+        value.variants.append(variant)
         name.meaning = value
         return value
 
-    def _add_variant(self, name: f.Name, thing: m.Value | m.Routine, new: m.Variant) -> None:
+    def _refuse_rival(self, name: f.Name, thing: m.Named, new: m.ValueVariant | m.RoutineVariant) -> None:
         beside = self.variants.setdefault((thing, new.feature), [])
         for other in beside:
             if other.pack is new.pack or other.pack not in new.pack.sees:
                 message = f"{name.text} is already declared at {other.line.span.place}."
                 raise RuleError("duplicate", message, name.span, "Keep one of them.")
         beside.append(new)
-        thing.variants.append(new)
 
     def _roll(self, line: s.RollLine, pack: m.Pack, feature: m.Feature | None) -> None:
         name = phrase(line.words)
@@ -228,7 +239,7 @@ class Declarer:
         words = [*line.words, *(line.tags or [])]
         keys = frozenset(word.key for word in words)
         roll = m.RollRule(spoken(name.text), pack, name.span, line.words[-1].key, keys, feature, line=line)
-        line.meaning = roll
+        line.roll = roll
         self.rules.rolls.add(roll)
         self._symbols(words)
         for key in keys:
@@ -247,9 +258,10 @@ class Declarer:
             )
         if not known:
             self.rules.routines.add(routine)
-        variant = m.Variant(line, pack, feature, line.word)
-        line.meaning = routine, variant
-        self._add_variant(name, routine, variant)
+        variant = m.RoutineVariant(pack, feature, line)
+        line.routine, line.variant = routine, variant
+        self._refuse_rival(name, routine, variant)
+        routine.variants.append(variant)
         line.body = placed(line.body, "routine", self.errors)
         for parameter in line.parameters or ([f.Name("amount", span=name.span)] if line.word == "cost" else []):
             _add_given(variant.givens, s.Given(parameter, None, None, span=parameter.span))

@@ -22,6 +22,8 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Belonging, Expr
 from rulebridge.dsl.syntax.names import spoken
 
+_Aimed = s.Effect | s.Forbid | s.CostChange | s.Handler | s.Option
+
 
 @dataclass(frozen=True)
 class _Around:
@@ -51,16 +53,15 @@ class FeatureChecker:
             for line in sorted(owner.body, key=lambda each: not isinstance(each, s.Given)):
                 with collecting(errors):
                     self._trait(line, scope)
-        if "filled" in feature.flags:
-            feature.flags -= {"filled", "placeholder"}
+        if feature.filled:
+            feature.flags.discard("placeholder")
 
     def _trait(self, line: s.Statement, scope: Scope) -> None:
         feature = self.feature
+        assert isinstance(line, s.InFeature)
         match line:
             case s.Note(text):
-                placeholder = (
-                    "filled" in feature.flags and "placeholder" in feature.flags and scope.pack is feature.pack
-                )
+                placeholder = feature.filled and "placeholder" in feature.flags and scope.pack is feature.pack
                 if not placeholder:
                     feature.notes.append(text)
             case s.Flag(word):
@@ -93,7 +94,7 @@ class FeatureChecker:
             case _:
                 self._rule(line, scope, _Around())
 
-    def _rule(self, line: s.Statement, scope: Scope, around: _Around) -> None:
+    def _rule(self, line: s.InGroup, scope: Scope, around: _Around) -> None:
         if line.when:
             around = replace(around, conditions=(*around.conditions, line.when))
         if line.limit:
@@ -125,16 +126,16 @@ class FeatureChecker:
         line.body = placed(line.body, "group", scope.errors)
         for inner in line.body:
             with collecting(scope.errors):
+                assert isinstance(inner, s.InGroup)
                 self._rule(inner, scope, around)
 
-    def _hook(self, line: s.Statement, scope: Scope, around: _Around) -> m.Hook:
+    def _hook(self, line: s.Hooked, scope: Scope, around: _Around) -> m.Hook:
         label = spoken(line.name.text) if isinstance(line, s.Option | s.RivalOption) else self.feature.name
         conditions = list(around.conditions)
         return m.Hook(line, label, scope.pack, self.feature, conditions, around.reach, around.limit, around.counter)
 
-    def _link(self, line: s.Statement, scope: Scope, hook: m.Hook) -> None:
+    def _link(self, line: _Aimed, scope: Scope, hook: m.Hook) -> None:
         selectors = Selectors(scope)
-        assert isinstance(line, s.Effect | s.Forbid | s.CostChange | s.Handler | s.Option)
         phase, find = _phase(line, selectors)
         errors = len(scope.errors)
         with collecting(scope.errors):
@@ -152,6 +153,7 @@ class FeatureChecker:
             first = min(originals, key=lambda each: each.order)
             hook.aims, hook.rivals = first.aims, {first.key}
             hook.conditions = first.conditions + hook.conditions
+            assert isinstance(first.line, s.Option)
             self._finish(f"option {first.line.moment}", hook, scope)
 
     def _finish(self, phase: str, hook: m.Hook, scope: Scope) -> None:
@@ -173,7 +175,7 @@ class FeatureChecker:
             scope.resource(line.currency, costs=True)
         elif not isinstance(line, s.Forbid):
             Steps(scope, can_cancel=phase.endswith("before") and len(routines) == len(targets)).block(line)
-            if all(getattr(each, "key", "") in ("start", "end") for each in targets):
+            if all(isinstance(each, m.Named) and each.key in ("start", "end") for each in targets):
                 check_nothing_wasted(line, scope.errors)
         if isinstance(line, s.Option | s.RivalOption):
             scope.rules.options[line.name.key].append(hook)
@@ -182,21 +184,21 @@ class FeatureChecker:
             # An action or event is over when its handlers run, so `after` and `on` are one moment.
             moment = phase.replace("after", "on") if isinstance(aim.target, m.Routine) else phase
             self.feature.hooks.setdefault((moment, aim.target, hook.reach is not None), []).append((hook, aim))
-            if phase == "suppress":
+            if phase == "suppress" and isinstance(aim.target, m.Feature):
                 aim.target.suppressible = True
 
 
 def _refuse_hindsight(formulas: list[Expr]) -> None:
     """An effect on a roll is settled before its dice, so it cannot ask how they fell."""
     for node in formulas:
-        slot = getattr(node, "meaning", None)
+        slot = node.meaning
         if isinstance(slot, m.Slot) and slot.place == "builtin" and slot.key in builtins.AFTER_THE_DICE:
             hint = f"Act once the dice are seen, under after ...:, or ask an earlier roll, as in strike's {slot.key}."
             raise RuleError("too_late", f"{slot.key} is not known until this roll is made.", node.span, hint)
         _refuse_hindsight([node.owner] if isinstance(node, Belonging) else node.children())
 
 
-def _phase(line: s.Statement, selectors: Selectors) -> tuple[str, Callable[[s.Pick], Found]]:
+def _phase(line: _Aimed, selectors: Selectors) -> tuple[str, Callable[[s.Pick], Found]]:
     match line:
         case s.Handler(moment):
             return moment, selectors.moments
@@ -204,10 +206,9 @@ def _phase(line: s.Statement, selectors: Selectors) -> tuple[str, Callable[[s.Pi
             return f"option {moment}", selectors.moments
         case s.CostChange():
             return "cost", selectors.priced
-        case s.Forbid("forbid"):
-            return "forbid", selectors.doings
-        case s.Forbid("forbid spending"):
-            return "forbid spending", selectors.resources
         case s.Forbid(word):
-            return word, selectors.features
-    return "effect", selectors.numbers
+            return word, {"forbid": selectors.doings, "forbid spending": selectors.resources}.get(
+                word, selectors.features
+            )
+        case s.Effect():
+            return "effect", selectors.numbers

@@ -18,9 +18,7 @@ _RECHECK = "Look at each comparison, and at and and or."
 
 def idle_rules(rules: m.Rules) -> Iterator[RuleError]:
     lines = [line for pack in rules.packs for top in pack.lines if not isinstance(top, s.Script) for line in top.walk()]
-    calls = [line.value if isinstance(line, s.Let) else line for line in lines]
-    emitted = {each.meaning[0] for each in calls if isinstance(each, s.Invoke) and each.word == "do"}
-    emitted |= {each.meaning for each in calls if isinstance(each, s.Deal)}
+    emitted = {routine for line in lines if (routine := m.called_by(line))}
     formulas = _formulas(rules)
     for line in lines:
         yield from _line(line)
@@ -47,12 +45,16 @@ def _line(line: s.Statement) -> Iterator[RuleError]:
         hint = f"For a limit, write {limit[1]} per {limit[2]}. For a name, put it in quotes."
         yield RuleError("likely_slip", f"{limit[0]} is read as part of the name.", line.span, hint, warning=True)
     for one, following in zip(line.body, line.body[1:], strict=False):
-        if isinstance(one, s.Stop | s.Return | s.Outcome) and not one.when and not isinstance(following, s.Note):
+        if (
+            isinstance(one, s.Stop | s.Cancel | s.Return | s.Outcome)
+            and not one.when
+            and not isinstance(following, s.Note)
+        ):
             hint = "Give the line above a when, or move this one before it."
             yield _never("This line is never reached.", following.span, hint)
 
 
-def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Named, list[f.Expr]]) -> Iterator[RuleError]:
+def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Target, list[f.Expr]]) -> Iterator[RuleError]:
     line, targets = hook.line, [aim.target for aim in hook.aims]
     if hook.conditions[1:] and impossible(hook.conditions) and not any(impossible([each]) for each in hook.conditions):
         yield _never("This line's condition and those above it can never be true together.", line.span, _RECHECK)
@@ -65,7 +67,7 @@ def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Named, list[f.
         yield _never(f"No rule sets off {silent[0].name}.", line.span, "Add an emit or a do where it happens.")
     if not isinstance(line, s.Effect) or not targets:
         return
-    names = listed((each.name for each in targets), most=4)
+    names = listed((each.name for each in targets if isinstance(each, m.Named)), most=4)
     if line.swapped and not _mentions(line.swapped, (each for target in targets for each in formulas[target])):
         hint = "Name something in the formula, or write a bonus or a replace."
         yield _never(f"There is no {line.swapped.span.text} in {names} to swap out.", line.swapped.span, hint)
@@ -74,9 +76,9 @@ def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Named, list[f.
             yield _never(f"{using.text} is not used by {names}.", using.span, "Name a value in one of their formulas.")
 
 
-def _formulas(rules: m.Rules) -> dict[m.Named, list[f.Expr]]:
+def _formulas(rules: m.Rules) -> dict[m.Target, list[f.Expr]]:
     """Each formula that a roll or a value may have, replacements included."""
-    found: dict[m.Named, list[f.Expr]] = {each: [each.line.formula] for each in rules.rolls.all()}
+    found: dict[m.Target, list[f.Expr]] = {each: [each.line.formula] for each in rules.rolls.all()}
     found |= {each: [one.formula for one in each.variants if one.formula] for each in rules.values.all()}
     for hook in rules.hooks:
         if isinstance(hook.line, s.Effect) and hook.line.kind == "replace" and hook.line.amount:
@@ -89,12 +91,12 @@ def _mentions(wanted: f.Expr, formulas: Iterable[f.Expr]) -> bool:
     pending, seen = list(formulas), set[m.Function]()
     while pending:
         for node in pending.pop().walk():
-            if isinstance(wanted, f.Name) and getattr(node, "meaning", None) is wanted.meaning:
+            if isinstance(wanted, f.Name) and node.meaning is wanted.meaning:
                 return True
             if isinstance(node, f.Dice) and show(node) == show(wanted):
                 return True
-            function = node.function.meaning if isinstance(node, f.Call) else None
-            if isinstance(function, m.Function) and function not in seen:
+            function = node.declared if isinstance(node, f.Call) else None
+            if function and function not in seen:
                 seen.add(function)
                 pending.append(function.line.formula)
     return not isinstance(wanted, f.Name | f.Dice)
@@ -106,5 +108,5 @@ def _feature(feature: m.Feature) -> Iterator[RuleError]:
         yield _never(f"Nobody can meet all that {feature.name} requires.", needed[-1].span, _RECHECK)
     for condition in needed:
         wants = isinstance(condition, f.Has) and not condition.negated and condition.owner is None
-        if wants and (other := getattr(condition.children()[-1], "meaning", None)) in feature.excludes:
+        if wants and isinstance(other := condition.children()[-1].meaning, m.Feature) and other in feature.excludes:
             yield _never(f"{feature.name} both requires and excludes {other.name}.", condition.span, "Keep one.")

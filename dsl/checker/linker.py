@@ -1,6 +1,7 @@
 """The second pass: checks every line against the declared names."""
 
 from collections.abc import Callable
+from typing import assert_never
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.cycles import check_cycles
@@ -54,7 +55,7 @@ def _link(rules: m.Rules, errors: list[RuleError]) -> None:
 
 
 def _declaration(line: s.Statement, scope: Scope) -> None:
-    selectors = Selectors(scope)
+    assert isinstance(line, s.InFile)
     match line:
         case s.ValueLine():
             _value(line, scope)
@@ -62,22 +63,35 @@ def _declaration(line: s.Statement, scope: Scope) -> None:
             scope.formula(formula, dice=isinstance(line, s.RollLine))
         case s.Function(_, parameters, formula):
             scope.within("local", [name.key for name in parameters or []]).formula(formula)
-        case s.RoutineLine() if line.meaning:
-            _routine(line, scope)
+        case s.RoutineLine():
+            if line.routine and line.variant:
+                _routine(line, line.routine, line.variant, scope)
         case s.OpenRolls(selector):
-            for aim in selectors.aims(selector, selectors.rolls):
-                aim.target.open_alone = True
+            for roll in _rolls(selector, scope):
+                roll.open_alone = True
         case s.Outcomes(selector):
             line.body = placed(line.body, "outcomes", scope.errors)
             for outcome in line.body:
                 scope.condition(outcome.when)
             # A pack's outcomes are tried before those of the packs that it needs.
-            for aim in selectors.aims(selector, selectors.rolls):
-                aim.target.outcomes[:0] = line.body
+            for roll in _rolls(selector, scope):
+                roll.outcomes[:0] = [each for each in line.body if isinstance(each, s.Outcome)]
         case s.Turns():
             _turns(line, scope)
         case s.Script():
             _script(line, scope)
+        case s.PackLine() | s.Needs() | s.Suggests() | s.Credit() | s.Rounding() | s.Spans() | s.Kind() | s.Symbols():
+            pass
+        case s.FeatureLine() | s.Option() | s.RivalOption() | s.Note() | s.Flag():
+            # Checked with their feature, if at all.
+            pass
+        case _:
+            assert_never(line)
+
+
+def _rolls(selector: s.Selector, scope: Scope) -> list[m.RollRule]:
+    selectors = Selectors(scope)
+    return [aim.target for aim in selectors.aims(selector, selectors.rolls) if isinstance(aim.target, m.RollRule)]
 
 
 def _value(line: s.ValueLine, scope: Scope) -> None:
@@ -85,12 +99,12 @@ def _value(line: s.ValueLine, scope: Scope) -> None:
     for formula in (line.highest, line.lowest, line.starts):
         scope.formula(formula, dice=False)
     if line.resets:
-        scope.period(line.resets)
-    for value in (name.meaning for name in line.names if name.meaning):
+        line.resets_each = scope.period(line.resets)
+    for value in filter(None, map(m.value_of, line.names)):
         choices = next((variant.line.choices for variant in value.variants if variant.line.choices), None)
         if choices and isinstance(line.formula, f.Name) and not scope.find(scope.rules.values, line.formula):
-            words = [item.text for item in choices.items.items]
-            if line.formula not in choices.items.items:
+            words = [item.text for item in choices.words]
+            if line.formula not in choices.words:
                 raise unknown(
                     line.formula.text, words, f"choice of {value.name}", line.formula.span, f"Write {listed(words)}."
                 )
@@ -98,14 +112,12 @@ def _value(line: s.ValueLine, scope: Scope) -> None:
         else:
             scope.formula(line.formula, dice=False)
         if line.in_place_of:
-            selectors = Selectors(scope)
             variant = next(each for each in value.variants if each.line is line)
-            for aim in selectors.aims(line.in_place_of, selectors.rolls):
-                aim.target.stand_ins.append((value, variant))
+            for roll in _rolls(line.in_place_of, scope):
+                roll.stand_ins.append((value, variant))
 
 
-def _routine(line: s.RoutineLine, scope: Scope) -> None:
-    routine, variant = line.meaning
+def _routine(line: s.RoutineLine, routine: m.Routine, variant: m.RoutineVariant, scope: Scope) -> None:
     scope = scope.within(
         "fact",
         variant.givens,
@@ -122,8 +134,8 @@ def _routine(line: s.RoutineLine, scope: Scope) -> None:
 
 
 def _turns(line: s.Turns, scope: Scope) -> None:
-    scope.period(line.period)
-    if scope.rules.periods[:3] != ["turn", "round", line.period.meaning]:
+    line.fight = scope.period(line.period)
+    if scope.rules.periods[:3] != ["turn", "round", line.fight]:
         raise RuleError(
             "misplaced", "Turns need their spans.", line.span, f"Write spans turn, round, {line.period.text}."
         )

@@ -2,39 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import UnionType
+from typing import Literal
 
 from rulebridge.dsl.errors import RuleError, nearest
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.line_parser import keywords
 
-_SHARED = (s.Note, s.Flag, s.Symbols, s.ValueLine, s.RollLine, s.RoutineLine)
-_OPTIONS = (s.Option, s.RivalOption)
-_RULES = (s.Effect, s.Forbid, s.CostChange, s.Handler, *_OPTIONS, s.Reach, s.Group)
-_HEADINGS = (s.PackLine, s.Needs, s.Suggests, s.Credit, s.Rounding, s.Spans, s.Turns, s.Measure, s.OpenRolls, s.Kind)
-_TRAITS = (s.Require, s.Relation, s.Stacks, s.OneForEach, s.Lasts, s.Given, s.Warn)
-_SIMPLE_STEPS = (
-    *(s.Let, s.Assign, s.Change, s.Refill, s.Apply, s.Remove, s.Deal, s.Operate, s.Delay, s.Settle, s.Judge, s.Ask),
-    *(s.Say, s.Stop, s.Return, s.Invoke, s.Create),
-)
-_BLOCK_STEPS = (s.If, s.Else, s.For, s.As, s.Tiers, s.Group)
-_STEPS = (*_SIMPLE_STEPS, *_BLOCK_STEPS, s.Effect, s.Require, s.Warn, s.Note)
-_ALLOWED: dict[str, tuple[type[s.Statement], ...]] = {
-    "file": (*_HEADINGS, *_SHARED, *_OPTIONS, s.Outcomes, s.Function, s.Script, s.FeatureLine),
-    "feature": (*_SHARED, *_TRAITS, *_RULES),
-    "group": (*_RULES, s.Note),
-    "routine": (*_STEPS, s.Given, s.Flag),
-    "steps": _STEPS,
-    "tiers": (s.Tier,),
-    "outcomes": (s.Outcome,),
-    "script": (s.CommandLine, s.Expect, s.ExpectThat, s.StartFrom, s.Note),
+Place = Literal["file", "feature", "group", "routine", "steps", "tiers", "outcomes", "script"]
+
+_OPTIONS = s.Option | s.RivalOption
+_RULES = s.Hooked | s.Reach | s.Group
+_ALLOWED: dict[Place, type | UnionType] = {
+    **{"file": s.InFile, "feature": s.InFeature, "group": s.InGroup, "routine": s.InRoutine},
+    **{"steps": s.InSteps, "tiers": s.Tier, "outcomes": s.Outcome, "script": s.InScript},
 }
-_NEED_BLOCKS = (s.Handler, *_OPTIONS, s.Reach, s.Outcomes, s.Script, *_BLOCK_STEPS, s.Tier)
-_CLAUSES: dict[str, tuple[type[s.Statement], ...]] = {
-    "when": (*_RULES, *_SIMPLE_STEPS, s.Require, s.Warn, s.Outcome, s.RoutineLine, s.For, s.As, s.Tiers),
-    "limit": (s.Effect, s.CostChange, s.Handler, *_OPTIONS, s.RoutineLine, s.Group, s.Reach),
-    "costs": (s.Handler, *_OPTIONS, s.RoutineLine),
-    "best_of": (s.Effect,),
-    "then_ends": (s.Effect, s.CostChange, s.Handler, *_OPTIONS, s.RoutineLine),
+_NEED_BLOCKS = s.Handler | _OPTIONS | s.Reach | s.Outcomes | s.Script | s.BlockStep | s.Tier
+_CLAUSES: dict[str, type | UnionType] = {
+    "when": _RULES | s.SimpleStep | s.Require | s.Warn | s.Outcome | s.RoutineLine | s.For | s.As | s.Tiers,
+    "limit": s.Effect | s.CostChange | s.Handler | _OPTIONS | s.RoutineLine | s.Group | s.Reach,
+    "costs": s.Handler | _OPTIONS | s.RoutineLine,
+    "best_of": s.Effect,
+    "then_ends": s.Effect | s.CostChange | s.Handler | _OPTIONS | s.RoutineLine,
 }
 _CLAUSE_WORDS = {"when": "when", "limit": "a limit", "costs": "costs", "best_of": "best of", "then_ends": "then ends"}
 
@@ -48,9 +37,9 @@ def collecting(errors: list[RuleError]) -> Iterator[None]:
         errors.append(error)
 
 
-def placed(lines: list[s.Statement], where: str, errors: list[RuleError]) -> list[s.Statement]:
+def placed(lines: list[s.Statement], where: Place, errors: list[RuleError]) -> list[s.Statement]:
     """The lines that may stand here. The rest are reported."""
-    kept = []
+    kept: list[s.Statement] = []
     for line in lines:
         if not isinstance(line, s.Broken):
             if error := _fault(line, where):
@@ -60,7 +49,7 @@ def placed(lines: list[s.Statement], where: str, errors: list[RuleError]) -> lis
     return kept
 
 
-def _fault(line: s.Statement, where: str) -> RuleError | None:
+def _fault(line: s.Statement, where: Place) -> RuleError | None:
     if not isinstance(line, _ALLOWED[where]):
         return _misplaced(line, where)
     for clause, takers in _CLAUSES.items():
@@ -72,7 +61,7 @@ def _fault(line: s.Statement, where: str) -> RuleError | None:
                 else hint
             )
             return RuleError("misplaced", f"This kind of line cannot have {_CLAUSE_WORDS[clause]}.", line.span, hint)
-    if line.opens_block and not isinstance(line, (*_NEED_BLOCKS, s.FeatureLine, s.RoutineLine)):
+    if line.opens_block and not isinstance(line, _NEED_BLOCKS | s.FeatureLine | s.RoutineLine):
         return RuleError("misplaced", "This kind of line opens no block.", line.span, "Remove the colon.")
     if not line.body and (line.opens_block or isinstance(line, _NEED_BLOCKS)):
         hint = (
@@ -82,7 +71,7 @@ def _fault(line: s.Statement, where: str) -> RuleError | None:
     return None
 
 
-def _misplaced(line: s.Statement, where: str) -> RuleError:
+def _misplaced(line: s.Statement, where: Place) -> RuleError:
     message, hint = "This line cannot stand here.", "Check its indent."
     if isinstance(line, s.FeatureLine) and not line.opens_block:
         first = line.words[0]
@@ -93,10 +82,10 @@ def _misplaced(line: s.Statement, where: str) -> RuleError:
         hint = "In a test, a command starts with > and a check with expect."
     elif where in ("tiers", "outcomes"):
         hint = "Each line here starts with " + ("at, as in at 10:." if where == "tiers" else "succeed as or fail as.")
-    elif where == "file" and isinstance(line, (*_RULES, *_TRAITS)):
+    elif where == "file" and isinstance(line, _RULES | s.Trait):
         message = "This rule belongs to nothing."
         hint = 'Indent it under a name. For a rule that holds for everyone, that is rule "Its Name":.'
-    elif where in ("feature", "group", "file") and isinstance(line, _STEPS):
+    elif where in ("feature", "group", "file") and isinstance(line, s.InSteps):
         message = "This does not say when it happens."
         hint = "Put it under a line such as on turn start: or action shout:."
         if isinstance(line, s.If):

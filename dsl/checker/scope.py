@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
@@ -14,10 +14,12 @@ from rulebridge.dsl.syntax.names import key_of
 
 _NUMERIC = (f.Number, f.Dice, f.Pool, f.Sum, f.Arithmetic, f.Negative, f.Cap)
 _ROUNDERS = ("floor", "ceil", "round")
+_Meant = TypeVar("_Meant", m.Value, m.Feature, m.Routine, m.Script)
+_Order = tuple[Literal["value", "builtin", "kinds", "feature", "symbol", "action"], ...]
 # Where a name could be several things, the order in which they are tried.
-_AS_NUMBER = ("value", "builtin", "kinds", "feature", "symbol", "action")
-_AS_THING = ("feature", "kinds", "value", "builtin", "symbol", "action")
-_AS_WORD = ("symbol", "feature", "kinds", "value", "builtin", "action")
+_AS_NUMBER: _Order = ("value", "builtin", "kinds", "feature", "symbol", "action")
+_AS_THING: _Order = ("feature", "kinds", "value", "builtin", "symbol", "action")
+_AS_WORD: _Order = ("symbol", "feature", "kinds", "value", "builtin", "action")
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Scope:
     # With no table, only a game's constants and settings have a value.
     tableless: bool = False
 
-    def within(self, place: str, keys: Iterable[str], **changes: Any) -> "Scope":
+    def within(self, place: m.Place, keys: Iterable[str], **changes: Any) -> "Scope":
         return replace(self, slots=self.slots | {key: m.Slot(place, key) for key in keys}, **changes)
 
     def formula(self, node: Expr | None, dice: bool = True) -> None:
@@ -54,7 +56,7 @@ class Scope:
         pending = [node] if node else []
         while pending:
             part = pending.pop()
-            meaning = getattr(part, "meaning", None)
+            meaning = part.meaning
             if isinstance(part, f.Logic | f.Not):
                 pending += part.children()
             elif isinstance(part, _NUMERIC) or (isinstance(meaning, m.Value) and _is_number(meaning)):
@@ -73,7 +75,7 @@ class Scope:
         """A formula in a place where a feature is more likely than a number."""
         self._resolve(node, _AS_THING)
 
-    def one(self, index: m.Index[m.N], name: Name, what: str) -> m.N:
+    def one(self, index: m.Index[_Meant], name: Name, what: str) -> _Meant:
         found = self.find(index, name)
         if found is None:
             raise self.unknown(name, index.names(self.pack), what)
@@ -104,7 +106,6 @@ class Scope:
         key = name.key if name.key in known else name.key.removesuffix("s")
         if key not in known:
             raise unknown(name.text, known, "span of time", name.span, f"This game has {listed(known) or 'none'}.")
-        name.meaning = key
         return key
 
     def resource(self, name: Name, costs: bool = False) -> None:
@@ -125,7 +126,7 @@ class Scope:
                 "wrong_kind", f"{name.text} is a {value.sort}, not a resource.", name.span, "Change it with +1 to ..."
             )
 
-    def _resolve(self, node: Expr, order: tuple[str, ...]) -> None:
+    def _resolve(self, node: Expr, order: _Order) -> None:
         match node:
             case Name():
                 node.meaning = self._meaning(node, order)
@@ -185,14 +186,14 @@ class Scope:
         else:
             thing.meaning = self._declared(thing, _AS_NUMBER) or self._meaning(thing, _AS_NUMBER)
 
-    def _meaning(self, name: Name, order: tuple[str, ...]) -> Any:
+    def _meaning(self, name: Name, order: _Order) -> m.Meaning:
         if name.pack is None and name.key in self.slots:
             return self.slots[name.key]
         found = self._declared(name, order)
         if (
             self.tableless
             and not isinstance(found, m.Slot)
-            and getattr(found, "sort", "") not in ("constant", "setting")
+            and not (isinstance(found, m.Value) and found.sort in ("constant", "setting"))
         ):
             raise unknown(name.text, self.slots, "value", name.span, self.hint)
         rolled = name.key in self.rules.roll_words or name.key in self.rules.rolls
@@ -208,11 +209,11 @@ class Scope:
         hint = self.hint or f"Declare it first, as in stat {name.span.text} or toggle {name.span.text}."
         raise self.unknown(name, known, "value", hint)
 
-    def _declared(self, name: Name, order: tuple[str, ...]) -> Any:
+    def _declared(self, name: Name, order: _Order) -> m.Meaning | None:
         rules, key = self.rules, name.key
         indexes: dict[str, m.Index[Any]] = {"value": rules.values, "feature": rules.features, "action": rules.routines}
         for sort in order:
-            found: Any = None
+            found: m.Meaning | None = None
             if sort in indexes:
                 found = self.find(indexes[sort], name)
             elif name.pack is None and sort == "builtin":
@@ -229,11 +230,10 @@ class Scope:
         tagged = [each for each in rules.values.all() if name.key in each.tags]
         of_kind = [each for each in rules.roll_words.get(name.key, []) if each.kind == name.key]
         if kinds and (node.inactive or not of_kind):
-            name.meaning = (
-                kinds if node.inactive else [each for each in rules.features.all() if each.kind in kinds.kinds]
-            )
+            name.meaning = kinds if node.inactive else None
+            node.members = [] if node.inactive else [each for each in rules.features.all() if each.kind in kinds.kinds]
         elif not node.inactive and (found := of_kind or tagged or rules.roll_words.get(name.key)):
-            name.meaning = found
+            node.members = found
         else:
             tags = {tag for each in rules.values.all() for tag in each.tags}
             raise unknown(name.text, [*rules.kind_words, *rules.roll_words, *tags], "kind or tag", name.span)
@@ -241,7 +241,7 @@ class Scope:
     def _call(self, node: f.Call) -> None:
         name, arguments = node.function, node.arguments
         if function := self.find(self.rules.functions, name):
-            name.meaning = function
+            name.meaning = node.declared = function
             fewest = most = len(function.line.parameters or [])
         elif name.key in builtins.FUNCTIONS:
             name.meaning = m.Slot("builtin", name.key)
@@ -273,11 +273,11 @@ class Scope:
 
 
 def _refuse_exact_band(node: f.Same | f.Compare) -> None:
-    band = getattr(node.right, "meaning", None)
-    if getattr(node.left, "key", "") == "target" and getattr(band, "sort", "") == "constant":
+    is_band = m.sort_of(node.right) == "constant"
+    if isinstance(node.left, Name) and node.left.key == "target" and is_band:
         hint = f"Write target is within {node.right.span.text}."
         raise RuleError("wrong_kind", f"{node.right.span.text} is a number, and a target is not.", node.span, hint)
-    if getattr(node.left, "meaning", None) == m.Slot("builtin", "distance") and getattr(band, "sort", "") == "constant":
+    if node.left.meaning == m.Slot("builtin", "distance") and is_band:
         name = node.right.span.text
         hint = f"Write distance <= {name}, or distance > {name}."
         raise RuleError("wrong_kind", f"This asks for exactly {name}, and not a step nearer.", node.span, hint)

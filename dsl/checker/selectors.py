@@ -13,7 +13,7 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.names import spoken
 
-Found = list[tuple[Any, m.Guard]]
+Found = list[tuple[m.Target, m.Guard]]
 _ALWAYS = m.Guard()
 _ALL = ("all", "any")
 # What newcomers write in a moment, and the language's word for it.
@@ -100,7 +100,9 @@ class Selectors:
         words, suffix = _without(pick.words, "roll", "rolls", "value")
         name = phrase(words)
         if chosen := self._chosen(name):
-            return [(each.cap if pick.cap else each, guard) for each, guard in chosen]
+            return [
+                (each.cap or each if pick.cap and isinstance(each, m.Value) else each, guard) for each, guard in chosen
+            ]
         value = None if suffix in ("roll", "rolls") else self._value(name, pick)
         if value and (pick.cap or suffix or not rolls_named(self.rules, [name.key])):
             return [(value, _ALWAYS)]
@@ -155,8 +157,8 @@ class Selectors:
         while isinstance(items, f.Where):
             items = items.items
         found: list[Any] = []
-        if isinstance(items, f.Every) and isinstance(items.name.meaning, list):
-            found = items.name.meaning
+        if isinstance(items, f.Every):
+            found = list(items.members)
         for item in items.items if isinstance(items, f.ListOf) else []:
             if isinstance(item, Name):
                 named = [item.meaning] if isinstance(item.meaning, m.Value | m.Feature) else []
@@ -234,6 +236,7 @@ class Selectors:
     def resources(self, pick: s.Pick) -> Found:
         name = phrase(pick.words)
         self.scope.resource(name, costs=True)
+        assert isinstance(name.meaning, m.Value | m.Routine | m.Slot)
         return [(name.meaning, _ALWAYS)]
 
     def features(self, pick: s.Pick) -> Found:

@@ -1,11 +1,12 @@
 """Checks the steps of actions, handlers and options."""
 
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker.declarations import phrase
-from rulebridge.dsl.checker.placement import collecting, placed
+from rulebridge.dsl.checker.placement import Place, collecting, placed
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.checker.selectors import Selectors, no_such_roll, rolls_named
 from rulebridge.dsl.errors import RuleError, listed, unknown
@@ -32,11 +33,7 @@ def check_effect(line: s.Effect, scope: Scope, aims: list[m.Aim]) -> None:
             constant if constant and constant.sort == "constant" else None
         )
     scope.formula(line.swapped)
-    if (
-        line.swapped
-        and not isinstance(line.swapped, f.Dice)
-        and not isinstance(getattr(line.swapped, "meaning", None), m.Value | None)
-    ):
+    if line.swapped and not isinstance(line.swapped, f.Dice) and not isinstance(line.swapped.meaning, m.Value | None):
         raise RuleError("wrong_kind", "Only a value or dice can be swapped out.", line.swapped.span, "Use replace.")
     if line.kind == "reroll" and not line.faces and aims:
         raise RuleError("syntax", "This does not say which faces are rerolled.", line.span, "Write reroll 1 on ...")
@@ -47,11 +44,11 @@ def check_effect(line: s.Effect, scope: Scope, aims: list[m.Aim]) -> None:
 def check_clauses(line: s.Statement, scope: Scope) -> None:
     if line.limit:
         scope.formula(line.limit.count, dice=False)
-        scope.period(line.limit.period, "action")
+        line.limit.per = scope.period(line.limit.period, "action")
     for cost in line.costs:
         scope.formula(cost.amount, dice=False)
         scope.resource(cost.currency, costs=True)
-    if line.then_ends and (scope.feature is None or scope.feature.kind.key in ("rule", "sort")):
+    if line.then_ends and (scope.feature is None or not scope.feature.is_taken):
         raise RuleError("misplaced", "Only what can be held can end.", line.span, "Put this in a status.")
 
 
@@ -89,7 +86,7 @@ def check_duration(duration: s.Duration, scope: Scope) -> None:
             hint = "Write the next round, your next turn, my next turn or the encounter."
             raise RuleError("syntax", f"{word.text} cannot stand in a duration.", word.span, hint)
     whose = "holder" if duration.count else next((_WHOSE[key] for key in keys if key in _WHOSE), "anyone")
-    last.meaning = m.Ending(period, whose if period == "turn" else "anyone", "next" in keys)
+    duration.ending = m.Ending(period, whose if period == "turn" else "anyone", "next" in keys)
 
 
 @dataclass
@@ -98,7 +95,7 @@ class Steps:
     can_cancel: bool = False
     givens: dict[str, s.Given] = field(default_factory=dict)
 
-    def block(self, owner: s.Statement, where: str = "steps") -> None:
+    def block(self, owner: s.Statement, where: Place = "steps") -> None:
         owner.body = placed(owner.body, where, self.scope.errors)
         previous: s.Statement | None = None
         for line in owner.body:
@@ -114,26 +111,28 @@ class Steps:
                 self._step(line)
             if isinstance(line, s.Let | s.Ask | s.For):
                 # Asking for one of the routine's own details again sets that detail.
-                place = "fact" if line.name.key in self.givens and not isinstance(line, s.For) else "local"
+                place: m.Place = "fact" if line.name.key in self.givens and not isinstance(line, s.For) else "local"
                 self.scope.slots[line.name.key] = line.name.meaning = m.Slot(place, line.name.key)
             self.block(line, "tiers" if isinstance(line, s.Tiers) else "steps")
             previous = line
 
     def _step(self, line: s.Statement) -> None:
         scope = self.scope
+        assert isinstance(line, s.InRoutine | s.Tier)
         match line:
-            case s.Let(_, s.Statement() as producer):
-                self._step(producer)
-            case s.Let(_, f.Expr() as value):
-                scope.formula(value)
+            case s.Let(_, value):
+                scope.formula(value) if isinstance(value, f.Expr) else self._step(value)
             case s.Assign(place, value):
                 scope.stored(value)
                 scope.formula(place)
                 _check_place(place)
-            case s.Change(word, amount, resource, whom):
+            case s.Spend(amount, currency):
+                scope.formula(amount)
+                scope.resource(currency, costs=True)
+            case s.Change(_, amount, resource, whom):
                 scope.formula(amount)
                 scope.formula(whom)
-                scope.resource(resource, costs=word == "spend")
+                scope.resource(resource)
             case s.Refill(names):
                 for name in names:
                     scope.resource(name)
@@ -142,7 +141,7 @@ class Steps:
             case s.Deal(amount, action, whom, bindings):
                 scope.formula(amount)
                 scope.formula(whom)
-                routine = line.meaning = scope.one(scope.rules.routines, action, "action")
+                routine = scope.one(scope.rules.routines, action, "action")
                 self._bindings(bindings, routine.parameters, routine.name, routine.givens)
             case s.Ask(most, _, whom, choices, prompt):
                 scope.formula(most, dice=False)
@@ -159,10 +158,11 @@ class Steps:
             case s.For(_, items, highest):
                 scope.formula(items)
                 scope.formula(highest)
-            case s.Stop("cancel") if not self.can_cancel:
-                hint = "cancel stops an action or event from a before handler. To end these steps, write stop."
-                raise RuleError("misplaced", "There is nothing here to cancel.", line.span, hint)
-            case s.Invoke():
+            case s.Cancel():
+                if not self.can_cancel:
+                    hint = "cancel stops an action or event from a before handler. To end these steps, write stop."
+                    raise RuleError("misplaced", "There is nothing here to cancel.", line.span, hint)
+            case s.RollStep() | s.DoStep():
                 self._invoke(line)
             case s.Create(sort, name, bindings):
                 if sort.key not in builtins.SORTS:
@@ -173,23 +173,31 @@ class Steps:
                     scope.formula(formula)
             case s.Effect():
                 self._effect(line)
-            case s.Operate("activate", subject):
+            case s.Activate(subject):
                 scope.thing(subject)
             case s.Given():
                 check_given(line, scope)
-            case s.Flag() | s.Note() | s.Group():
+            case s.Dismiss(only) | s.Reorder(only) | s.ForgetDistances(only) | s.KeepTry(only) | s.Return(only):
+                scope.formula(only)
+            case s.As(only) | s.Tiers(only) | s.Tier(only):
+                scope.formula(only)
+            case s.Delay(first, second) | s.Judge(first, second):
+                scope.formula(first)
+                scope.formula(second)
+            case s.Settle(rolls):
+                for roll in rolls:
+                    scope.formula(roll)
+            case s.Flag() | s.Note() | s.Group() | s.Stop() | s.EndTurn():
                 pass
             case _:
-                for formula in line.formulas():
-                    if formula is not line.when:
-                        scope.formula(formula)
+                assert_never(line)
 
     def _feature_step(self, line: s.Apply | s.Remove) -> None:
         scope = self.scope
         scope.formula(line.count)
         scope.formula(line.whom)
         scope.thing(line.feature)
-        feature = getattr(line.feature, "meaning", None)
+        feature = line.feature.meaning
         is_apply = isinstance(line, s.Apply)
         if isinstance(feature, m.Symbol | m.Routine) or (isinstance(feature, m.Value) and feature.sort == "resource"):
             hint = f"For a resource, write {'gain' if is_apply else 'lose'}."
@@ -223,11 +231,11 @@ class Steps:
                 hint = f"It takes {listed(sorted(known), 'and') or 'nothing'}."
                 raise unknown(name.text, known, f"detail of {taker}", name.span, hint)
 
-    def _invoke(self, line: s.Invoke) -> None:
+    def _invoke(self, line: s.RollStep | s.DoStep) -> None:
         scope, rules = self.scope, self.scope.rules
         for formula in (line.at, line.actor, line.about, line.against):
             scope.formula(formula)
-        if line.word == "roll":
+        if isinstance(line, s.RollStep):
             self._bindings(line.bindings, set(), "a roll", {})
             self._roll_words(line)
             return
@@ -235,14 +243,14 @@ class Steps:
             raise RuleError("misplaced", "Only a roll takes against or left open.", line.span, "Remove it.")
         for end in range(len(line.words), 0, -1):
             if routine := scope.find(rules.routines, phrase(line.words[:end])):
-                line.meaning = routine, line.words[end:]
+                line.routine, line.loose = routine, line.words[end:]
                 for word in line.words[end:]:
                     scope.words(word)
                 self._bindings(line.bindings, routine.parameters, routine.name, routine.givens)
                 return
         raise scope.unknown(phrase(line.words), rules.routines.names(scope.pack), "action, procedure or event")
 
-    def _roll_words(self, line: s.Invoke) -> None:
+    def _roll_words(self, line: s.RollStep) -> None:
         scope, rules = self.scope, self.scope.rules
         fixed = []
         for word in line.words:
@@ -259,12 +267,12 @@ class Steps:
             if found[1:]:
                 message = f"{name.text} could be {listed(roll.name for roll in found)}."
                 raise RuleError("ambiguous", message, name.span, "Say which.")
-            line.meaning = found[0]
+            line.roll = found[0]
 
     def _effect(self, line: s.Effect) -> None:
         """An effect among steps is on one roll, or lasts for the rest of the action."""
         scope, selector = self.scope, line.selector
-        hook = line.meaning = m.Hook(line, scope.label, scope.pack, scope.feature, in_steps=True)
+        hook = line.hook = m.Hook(line, scope.label, scope.pack, scope.feature, in_steps=True)
         name = phrase(selector.picks[0].words)
         if name.key == "this_roll" or (name.key in scope.slots and scope.slots[name.key].place == "local"):
             if selector.picks[1:] or selector.excepted:
@@ -280,12 +288,12 @@ class Steps:
 
 def check_nothing_wasted(owner: s.Statement, errors: list[RuleError]) -> None:
     """Where the action ends with these steps, an effect needs a later step to work on."""
-    lines = list(owner.walk())[1:]
+    lines = list(owner.steps())[1:]
     for at, line in enumerate(lines):
-        if not isinstance(line, s.Effect) or not line.meaning or not line.meaning.aims:
+        if not isinstance(line, s.Effect) or not line.hook or not line.hook.aims:
             continue
-        later = [getattr(each, "value", each) if isinstance(each, s.Let) else each for each in lines[at + 1 :]]
-        on_rolls = all(isinstance(aim.target, m.RollRule) for aim in line.meaning.aims)
+        later = lines[at + 1 :]
+        on_rolls = all(isinstance(aim.target, m.RollRule) for aim in line.hook.aims)
         if not any(
             isinstance(each, s.Invoke | s.Deal) if on_rolls else not isinstance(each, s.Effect) for each in later
         ):
@@ -297,8 +305,10 @@ def check_nothing_wasted(owner: s.Statement, errors: list[RuleError]) -> None:
 
 def _check_place(place: f.Expr) -> None:
     name = place.thing if isinstance(place, f.Belonging) else place
-    meaning = name.name.meaning if isinstance(name, f.Cap) else getattr(name, "meaning", "no name")
-    if isinstance(meaning, m.Slot):
+    meaning = name.name.meaning if isinstance(name, f.Cap) else name.meaning
+    if not isinstance(name, f.Cap | Name):
+        settable = False
+    elif isinstance(meaning, m.Slot):
         settable = meaning.place != "builtin" or meaning.key in ("target", "targets", "side")
     else:
         settable = meaning is None or (isinstance(meaning, m.Value) and meaning.sort not in ("constant", "quantity"))

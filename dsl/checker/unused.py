@@ -61,14 +61,13 @@ def _names(lines: Iterable[s.Statement]) -> Iterator[f.Name]:
 
 
 def _read(rules: m.Rules, lines: list[s.Statement]) -> set[m.Named]:
-    meanings = [each.meaning for each in _names(lines)]
-    meanings += [each for found in meanings if isinstance(found, list) for each in found]
-    meanings += [aim.target for hook in rules.hooks for aim in hook.aims]
-    meanings += [value for roll in rules.rolls.all() for value, _ in roll.stand_ins]
-    for line in lines:
-        call = line.value if isinstance(line, s.Let) else line
-        meanings += [call.meaning[0]] if isinstance(call, s.Invoke) and call.word == "do" else []
-    return {each for each in meanings if isinstance(each, m.Named)}
+    found: list[object] = [each.meaning for each in _names(lines)]
+    nodes = (node for line in lines for formula in line.formulas() for node in formula.walk())
+    found += [each for node in nodes if isinstance(node, f.Every) for each in node.members]
+    found += [aim.target for hook in rules.hooks for aim in hook.aims]
+    found += [value for roll in rules.rolls.all() for value, _ in roll.stand_ins]
+    found += map(m.called_by, lines)
+    return {each for each in found if isinstance(each, m.Named)}
 
 
 def _unused_locals(owner: s.Statement) -> Iterator[RuleError]:

@@ -5,12 +5,14 @@ from functools import partial
 from typing import Any
 
 from rulebridge.dsl.compiler.formulas import condition
-from rulebridge.dsl.compiler.steps import STEPS, value_of
+from rulebridge.dsl.compiler.operands import number, shown_whole
+from rulebridge.dsl.compiler.steps import compile_step
 from rulebridge.dsl.errors import Undecided
 from rulebridge.dsl.runtime import details, hooks, things, values
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.run import Frame, Skip
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Expr
 
 Block = Callable[[Frame], Any]
 _SILENT = (s.Note, s.Flag, s.Given)
@@ -72,25 +74,23 @@ def _guarded(line: s.Statement) -> Block:
 
 
 def _step(line: s.Statement) -> Block:
+    assert isinstance(line, s.InSteps) and not isinstance(line, s.If | s.Else | s.Note)
     match line:
         case s.Group():
             return compile_block(line.body)
         case s.For():
-            return partial(_for_each, line, compile_block(line.body))
+            return partial(_for_each, line, shown_whole(line.items), compile_block(line.body))
         case s.As():
             return partial(_as_each, line, compile_block(line.body))
         case s.Tiers():
-            return partial(_tiers, line, [(tier, compile_block(tier.body)) for tier in line.body])
-    return partial(STEPS[type(line)], line)
+            tiers = [(tier.least, compile_block(tier.body)) for tier in line.body if isinstance(tier, s.Tier)]
+            return partial(_tiers, line, number(line.total), tiers)
+    return compile_step(line)
 
 
-def _for_each(line: s.For, block: Block, frame: Frame) -> None:
+def _for_each(line: s.For, listed: Block, block: Block, frame: Frame) -> None:
     secrets = frame.run.secrets
-    items = (
-        details.number_range(frame, line.items, line.highest)
-        if line.highest
-        else things.as_list(value_of(frame, line.items))
-    )
+    items = details.number_range(frame, line.items, line.highest) if line.highest else things.as_list(listed(frame))
     hidden = frame.run.secrets != secrets
     for item in list(items):
         frame.run.step(line.span)
@@ -104,9 +104,9 @@ def _as_each(line: s.As, block: Block, frame: Frame) -> None:
         block(frame.turned_to(entity))
 
 
-def _tiers(line: s.Tiers, tiers: list[tuple[Any, Block]], frame: Frame) -> None:
-    total = values.as_number(frame, value_of(frame, line.total), line.total.span)
-    blocks = {values.number(frame, tier.least): block for tier, block in tiers}
+def _tiers(line: s.Tiers, size: Block, tiers: list[tuple[Expr, Block]], frame: Frame) -> None:
+    total = size(frame)
+    blocks = {values.number(frame, least): block for least, block in tiers}
     reached = sorted((least for least in blocks if least <= total), reverse=True)
     if reached:
         blocks[choose(frame.run, frame.me, "tier", "Which tier?", reached if line.or_lower else reached[:1])](frame)

@@ -61,10 +61,11 @@ def _build(node: Expr) -> Evaluator:
             return lambda frame: _cap(frame, costs.currency_of(frame, name), node)
         case f.Every(name, inactive):
             if inactive:
+                kinds = name.means(m.Kinds).kinds
                 return lambda frame: [
-                    each for each in frame.me.holdings if not each.active and each.feature.kind in name.meaning.kinds
+                    each for each in frame.me.holdings if not each.active and each.feature.kind in kinds
                 ]
-            return lambda _: name.meaning
+            return lambda _: node.members
         case f.Sum():
             return _sum(node)
         case f.Negative(operand):
@@ -137,7 +138,7 @@ def _compare(node: f.Compare) -> Evaluator:
         compare, first, second = COMPARISONS[node.operator], numeric(node.left), numeric(node.right)
         return lambda frame: compare(first(frame), second(frame))
 
-    if isinstance(node.right, f.ListOf) and getattr(node.left, "meaning", None) == m.Slot("builtin", "natural"):
+    if isinstance(node.right, f.ListOf) and node.left.meaning == m.Slot("builtin", "natural"):
         numbers = [each.value for each in node.right.items if isinstance(each, f.Number)]
         if len(numbers) == len(node.right.items):
             # Every roll is tested for a critical, so this shape has a short way.
@@ -145,7 +146,7 @@ def _compare(node: f.Compare) -> Evaluator:
             return lambda frame: compare(faces(frame), numbers)
 
     def side(frame: Frame, operand: Expr) -> Any:
-        kinds = getattr(operand, "meaning", None)
+        kinds = operand.meaning
         value = kinds if operand is node.right and isinstance(kinds, m.Kinds) else operand.evaluate(frame)
         return values.as_number(frame, value, operand.span) if isinstance(value, Roll | m.Value) else value
 
@@ -183,7 +184,7 @@ def _logic(node: f.Logic) -> Evaluator:
 
 def _reference(node: Expr, other: Expr, on_right: bool = False) -> Evaluator:
     """Beside `is`, a kind stands for itself on the right; so does a stat, which a choice may hold."""
-    meaning = getattr(node, "meaning", None)
+    meaning = node.meaning
     if on_right and isinstance(node, f.ListOf):
         items = [_reference(item, other, True) for item in node.items]
         return lambda frame: [each for item in items for each in things.as_list(item(frame))]
@@ -200,7 +201,7 @@ def _reference(node: Expr, other: Expr, on_right: bool = False) -> Evaluator:
 
 
 def _has(node: f.Has) -> Evaluator:
-    owner, meaning = node.owner, getattr(node.thing, "meaning", None)
+    owner, meaning = node.owner, node.thing.meaning
     wanted = _reference(node.thing, owner, True) if owner and not isinstance(meaning, m.Kinds) else node.thing.evaluate
 
     def has(frame: Frame) -> bool:

@@ -27,9 +27,9 @@ ON_ONE_NUMBER: dict[str, Callable[[Number], Number]] = {
 
 
 def compile_call(node: f.Call, numeric: Callable[[Expr], Evaluator]) -> Evaluator:
-    meaning, arguments = node.function.meaning, node.arguments
-    if isinstance(meaning, m.Function):
-        return lambda frame: _declared(frame, meaning, node)
+    if function := node.declared:
+        return lambda frame: _declared(frame, function, node)
+    meaning, arguments = node.function.means(m.Slot), node.arguments
     if meaning.key == "sqrt":
         return numeric(arguments[0])
     if operation := ON_ONE_NUMBER.get(meaning.key):
@@ -163,7 +163,7 @@ def _shown(frame: Frame, _: Expr, thing: Expr) -> Any:
 
 
 def _base(frame: Frame, _: Expr, thing: Expr) -> Any:
-    value = thing.name.meaning.cap if isinstance(thing, f.Cap) else getattr(thing, "meaning", None)
+    value = resource.cap if isinstance(thing, f.Cap) and (resource := m.value_of(thing.name)) else thing.meaning
     value = value if isinstance(value, m.Value) else thing.evaluate(frame)
     if not isinstance(value, m.Value):
         raise things.wrong_kind(thing.span, "a stat or a value")

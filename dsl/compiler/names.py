@@ -29,18 +29,25 @@ def compile_name(node: Name) -> Evaluator:
             return lambda frame: [
                 each for each in frame.me.holdings if each.active and each.feature.kind in meaning.kinds
             ]
-        case m.Slot("builtin", key):
-            builtin = _BUILTINS[key]
+        case m.Slot():
+            return _supplied(node, meaning)
+        case m.Feature() | m.Symbol() | m.Routine() | m.RollRule() | m.Function() | m.Script() | None:
+            return lambda _: meaning
+
+
+def _supplied(node: Name, slot: m.Slot) -> Evaluator:
+    match slot.place:
+        case "builtin":
+            builtin, span = _BUILTINS[slot.key], node.span
             return lambda frame: builtin(frame, span)
-        case m.Slot("local", key):
+        case "local":
             return lambda frame: _bound(frame, frame.names, node)
-        case m.Slot("fact", key):
+        case "fact":
             return lambda frame: _bound(frame, frame.act.facts, node)
-        case m.Slot("choice", key):
+        case "choice":
             return lambda frame: chosen(frame, node)
-        case m.Slot("test", key):
+        case "test":
             return lambda frame: _in_test(frame, node)
-    return lambda _: meaning
 
 
 def swapped(frame: Frame, key: Any) -> Any:
@@ -48,7 +55,7 @@ def swapped(frame: Frame, key: Any) -> Any:
     hook, owner = (frame.swaps or {})[key]
     inner = owner.turned_to(frame.me)
     inner.tray = frame.tray
-    return hook.line.amount.evaluate(inner)
+    return hook.amount.evaluate(inner)
 
 
 def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:

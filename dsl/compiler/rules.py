@@ -25,9 +25,9 @@ def compile_rules(rules: m.Rules) -> None:
     for line in lines:
         if isinstance(line, s.Handler | s.Option | s.RivalOption):
             line.run_body = compile_block(line.body)
-        elif isinstance(line, s.RoutineLine):
+        elif isinstance(line, s.RoutineLine) and line.variant:
             at = opening(line.body)
-            line.meaning[1].enter, line.run_body = compile_block(line.body[:at]), compile_block(line.body[at:])
+            line.variant.enter, line.run_body = compile_block(line.body[:at]), compile_block(line.body[at:])
     for hook in rules.hooks:
         hook.tests = [(condition(part), _reason(part)) for each in hook.conditions for part in _all_of(each)]
         amount = getattr(hook.line, "amount", None)
@@ -57,6 +57,6 @@ def _reason(node: Expr) -> str:
     """Why a rule is skipped when this is false. It quotes the rule and no number, so players may read it."""
     plain = node.operand if isinstance(node, f.Not) else node
     text = " ".join(plain.span.text.split())
-    if getattr(getattr(plain, "meaning", None), "sort", "") == "toggle":
+    if m.sort_of(plain) == "toggle":
         return f"{text} is {'off' if plain is node else 'on'}"
     return f"only when {text}" if plain is node else f"not when {text}"

@@ -22,12 +22,12 @@ def mark_shortcuts(rules: m.Rules) -> None:
             if hook.fixed is not None and not hook.conditions:
                 hook.ready = Part(hook.label, hook.fixed, hook.place)
             else:
-                hook.from_sheet = sheet.gives(hook.line.amount, *hook.conditions)
+                hook.from_sheet = sheet.gives(hook.amount, *hook.conditions)
 
 
 def _is_plain_bonus(hook: m.Hook) -> bool:
     line, feature = hook.line, hook.feature
-    if feature is None or getattr(line, "kind", "") != "add" or hook.in_steps:
+    if feature is None or hook.kind != "add" or hook.in_steps:
         return False
     ifs = hook.reach, hook.limit, line.then_ends, line.best_of, feature.suppressible, feature.one_for_each
     return not any(ifs) and not any(aim.guards or aim.bars for aim in hook.aims)
@@ -60,7 +60,7 @@ class _Sheet:
             self.known[value] = False
             lines, hooks = [each.line for each in value.variants], self.effects.get(value, [])
             formulas = [formula for line in lines for formula in (line.formula, line.starts, line.lowest, line.highest)]
-            formulas += [formula for hook in hooks for formula in (hook.line.amount, *hook.conditions)]
+            formulas += [formula for hook in hooks for formula in (hook.effect.amount, *hook.conditions)]
             self.known[value] = (
                 depth < _DEEPEST
                 and value.sort in ("stat", "value", "resource")

@@ -1,23 +1,25 @@
-"""What each single step does."""
+"""Turns each single step into a closure. Whatever its line alone settles is settled here, once."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
-from rulebridge.dsl.compiler.names import chosen, this_roll
-from rulebridge.dsl.errors import Refused, RuleError, Undecided, listed
+from rulebridge.dsl.compiler.names import Evaluator, this_roll
+from rulebridge.dsl.compiler.operands import bindings, crowd, number, sealed_value, shown_whole
+from rulebridge.dsl.compiler.places import compile_store
+from rulebridge.dsl.compiler.talking import compile_ask, compile_require, compile_say
+from rulebridge.dsl.errors import Refused, RuleError, listed
 from rulebridge.dsl.runtime import (
     cast,
     clock,
     costs,
-    details,
     distance,
     effects,
     events,
     features,
-    hooks,
     resources,
     rolling,
     routines,
@@ -26,310 +28,287 @@ from rulebridge.dsl.runtime import (
 )
 from rulebridge.dsl.runtime.messages import told
 from rulebridge.dsl.runtime.numbers import whole
-from rulebridge.dsl.runtime.questions import choose, confirm
 from rulebridge.dsl.runtime.roll import Roll
-from rulebridge.dsl.runtime.run import Cancelled, Frame, Line, Probed, Skip, Stopped
-from rulebridge.dsl.runtime.things import Secret, as_list, entities, label, sealed
+from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Stopped
+from rulebridge.dsl.runtime.things import as_list, label
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Expr
-from rulebridge.dsl.syntax.names import spoken
 
 
-def value_of(frame: Frame, node: Expr) -> Any:
-    """A sum with dice in it is shown whole, as one roll."""
-    return rolling.aloud(frame, node) if isinstance(node, f.Sum) and node.has_dice else node.evaluate(frame)
-
-
-def _number(frame: Frame, node: Expr) -> things.Number:
-    return values.as_number(frame, value_of(frame, node), node.span)
-
-
-def _sealed(frame: Frame, node: Expr) -> Any:
-    secrets = frame.run.secrets
-    return sealed(frame.run, value_of(frame, node), secrets)
-
-
-def _whom(frame: Frame, node: Expr | None) -> list[Entity]:
-    if node is None:
-        return [frame.me]
-    found = entities(node.evaluate(frame), node.span)
-    frame.run.step(node.span, len(found))
-    return [each for each in found if "name" in each.fields or not each.id]
-
-
-def _bound(frame: Frame, bindings: s.Bindings | None) -> dict[str, Any]:
-    return {name.key: _sealed(frame, formula) for name, formula in bindings or ()}
-
-
-def _bind(frame: Frame, name: f.Name, value: Any) -> None:
-    (frame.names if name.meaning.place == "local" else frame.act.facts)[name.key] = value
-
-
-def _let(line: s.Let, frame: Frame) -> None:
-    if isinstance(line.value, s.Invoke) and line.value.word == "roll":
-        _bind(frame, line.name, _roll(line.value, frame))
-    elif isinstance(line.value, s.Statement):
-        _bind(frame, line.name, STEPS[type(line.value)](line.value, frame))
-    else:
-        _bind(frame, line.name, _sealed(frame, line.value))
-
-
-def _assign(line: s.Assign, frame: Frame) -> None:
-    new, place = _sealed(frame, line.value), line.place
-    if isinstance(place, f.Belonging):
-        for owner in as_list(place.owner.evaluate(frame)):
-            owner = frame.me.active.get(owner, owner) if isinstance(owner, m.Feature) else owner
-            inner = frame.turned_to(
-                owner.entity if isinstance(owner, Holding) else things.entity(owner, place.owner.span)
+def compile_step(line: s.SimpleStep | s.Effect | s.Require | s.Warn) -> Evaluator:
+    match line:
+        case s.Let(name, value):
+            return _let(name, value)
+        case s.Assign(_, value):
+            store, new = compile_store(line), sealed_value(value)
+            return lambda frame: store(frame, new(frame))
+        case s.Spend(amount, currency):
+            price = number(amount)
+            return lambda frame: _spend(frame, price(frame), currency)
+        case s.Change():
+            return _change(line)
+        case s.Refill(names):
+            return partial(_refill, names)
+        case s.Apply():
+            return _apply(line)
+        case s.Remove():
+            return _remove(line)
+        case s.Deal():
+            return _deal(line)
+        case s.Activate(feature):
+            return partial(_activate, feature)
+        case s.Dismiss(whom):
+            return _for_each(whom, lambda frame, each: cast.dismiss(frame.run, each))
+        case s.Reorder(whom):
+            return _for_each(whom, lambda frame, each: clock.reorder(frame.run, each))
+        case s.ForgetDistances(whom):
+            return _for_each(whom, lambda frame, each: distance.move(each, None))
+        case s.KeepTry(total):
+            kept = number(total)
+            return lambda frame: rolling.keep_try(this_roll(frame, line.span), kept(frame), total.span)
+        case s.Delay():
+            return _delay(line)
+        case s.Settle(rolls):
+            return lambda frame: rolling.settle(
+                [things.roll_of(roll, each.span) for each in rolls for roll in as_list(each.evaluate(frame))]
             )
-            inner.holding = owner if isinstance(owner, Holding) else None
-            _store(inner, place.thing, new, line)
-    else:
-        _store(frame, place, new, line)
+        case s.Judge(roll, against):
+            judge = _judge(against)
+            return lambda frame: judge(frame, things.roll_of(roll.evaluate(frame), roll.span))
+        case s.Ask():
+            return _binding(line.name, compile_ask(line))
+        case s.Say():
+            return compile_say(line)
+        case s.Warn(message):
+            return lambda frame: frame.run.warn(told(frame, message))
+        case s.Require():
+            return compile_require(line)
+        case s.Stop():
+            return _stop
+        case s.Cancel():
+            return _cancel
+        case s.EndTurn():
+            return _end_turn
+        case s.Return(value):
+            return partial(_return, sealed_value(value))
+        case s.RollStep():
+            return partial(_roll_in_hand, _roll(line))
+        case s.DoStep():
+            return _do(line)
+        case s.Create():
+            return _create(line)
+        case s.Effect():
+            return _effect(line)
 
 
-def _store(frame: Frame, place: Any, new: Any, line: s.Assign) -> None:
-    meaning = place.name.meaning.cap if isinstance(place, f.Cap) else place.meaning
-    if place is not line.place and frame.holding and getattr(place, "key", "") in frame.holding.feature.givens:
-        meaning = m.Slot("choice", place.key)
-    plain, world = new.value if isinstance(new, Secret) else new, frame.run.world
-    if isinstance(meaning, m.Slot) and meaning.place != "builtin":
-        names = frame.names if meaning.place == "local" else frame.act.facts
-        # A name that holds a stat, as after `ask raised from every attribute`, stands for that stat.
-        held = chosen(frame, place) if meaning.place == "choice" else names.get(meaning.key)
-        meaning = held if isinstance(held, m.Value) and isinstance(plain, things.Number) else meaning
-    match meaning:
-        case m.Slot("local", key):
-            frame.names[key] = new
-        case m.Slot("fact", key):
-            frame.act.facts[key] = new
-        case m.Slot("choice", key) if frame.holding and frame.holding.field in frame.holding.entity.fields:
-            holding = frame.holding
-            choices = holding.choices | {key: things.store(new)}
-            holding.data = holding.entity.fields[holding.field or ""] | {"choices": choices}
-            world.put(holding.entity, holding.field or "", holding.data)
-        case m.Slot("builtin", "side"):
-            world.put(frame.me, "side", m.Symbol.of(label(plain)).key)
-        case m.Slot("builtin"):
-            frame.targets[:] = entities(plain, line.value.span)
-        case m.Value() if meaning.sort == "resource":
-            resources.put(frame, meaning, values.as_number(frame, plain, line.value.span), line.span)
-            events.was_set(frame, meaning)
-        case m.Value():
-            values.write(frame, meaning, new, line.span)
-        case _:
-            raise RuleError("wrong_kind", f"{place.span.text} cannot be set here.", place.span)
+def _let(name: f.Name, value: Expr | s.Producer) -> Evaluator:
+    if isinstance(value, Expr):
+        return _binding(name, sealed_value(value))
+    # A roll that gets a name does not become the roll in hand.
+    return _binding(name, _roll(value) if isinstance(value, s.RollStep) else compile_step(value))
 
 
-def _change(line: s.Change, frame: Frame) -> None:
-    amount, currency = _number(frame, line.amount), costs.currency_of(frame, line.resource)
-    if line.word == "spend":
-        costs.pay(frame, currency, amount, line.resource)
-        return
-    for whom in _whom(frame, line.whom):
-        resources.change(frame.turned_to(whom), currency, amount, line.word in ("gain", "give"), line.span)
+def _binding(name: f.Name, value: Evaluator) -> Evaluator:
+    key, is_local = name.key, name.means(m.Slot).place == "local"
+
+    def bind(frame: Frame) -> None:
+        found = value(frame)
+        (frame.names if is_local else frame.act.facts)[key] = found
+
+    return bind
 
 
-def _refill(line: s.Refill, frame: Frame) -> None:
-    for name in line.names:
+def _for_each(whom: Expr, act: Callable[[Frame, Entity], None]) -> Evaluator:
+    those = crowd(whom)
+
+    def for_each(frame: Frame) -> None:
+        for each in those(frame):
+            act(frame, each)
+
+    return for_each
+
+
+def _spend(frame: Frame, amount: things.Number, name: f.Name) -> None:
+    costs.pay(frame, costs.currency_of(frame, name), amount, name)
+
+
+def _change(line: s.Change) -> Evaluator:
+    size, those, gaining = number(line.amount), crowd(line.whom), line.word in ("gain", "give")
+
+    def change(frame: Frame) -> None:
+        amount, resource = size(frame), costs.currency_of(frame, line.resource)
+        for whom in those(frame):
+            resources.change(frame.turned_to(whom), resource, amount, gaining, line.span)
+
+    return change
+
+
+def _refill(names: list[f.Name], frame: Frame) -> None:
+    for name in names:
         resources.refill(frame, costs.currency_of(frame, name), name.span)
 
 
-def _features(frame: Frame, node: Expr) -> list[Any]:
+def _features(frame: Frame, node: Expr) -> list[m.Feature | Holding]:
     found = [things.declared(frame.run.rules.features, each) for each in as_list(node.evaluate(frame))]
     if not all(isinstance(each, m.Feature | Holding) for each in found):
         raise things.wrong_kind(node.span, "a status or a feature")
     return found
 
 
-def _apply(line: s.Apply, frame: Frame) -> None:
-    count, given = _number(frame, line.count) if line.count else 1, _bound(frame, line.bindings)
-    for each in _features(frame, line.feature):
-        feature = each.feature if isinstance(each, Holding) else each
-        for whom in _whom(frame, line.whom):
-            choices = features.choose_for(frame.turned_to(whom), feature, given, (), line.span)
-            features.apply(frame, whom, feature, count, choices, line.duration, line.span)
+def _apply(line: s.Apply) -> Evaluator:
+    stacks, details, those = line.count and number(line.count), bindings(line.bindings), crowd(line.whom)
+
+    def apply(frame: Frame) -> None:
+        count, given = stacks(frame) if stacks else 1, details(frame)
+        for each in _features(frame, line.feature):
+            feature = each.feature if isinstance(each, Holding) else each
+            for whom in those(frame):
+                choices = features.choose_for(frame.turned_to(whom), feature, given, (), line.span)
+                features.apply(frame, whom, feature, count, choices, line.duration, line.span)
+
+    return apply
 
 
-def _remove(line: s.Remove, frame: Frame) -> None:
-    count = _number(frame, line.count) if line.count else None
-    for whom in _whom(frame, line.whom):
-        # `remove harmful from target` means the target's, not mine.
-        owner = frame.turned_to(whom) if isinstance(getattr(line.feature, "meaning", None), m.Kinds) else frame
-        for each in _features(owner, line.feature):
-            exact = isinstance(each, Holding) and (line.whom is None or each.entity is whom)
-            for holding in [each] if exact else features.held(whom, getattr(each, "feature", each)):
-                features.remove(frame, holding, count, line.span)
+def _remove(line: s.Remove) -> Evaluator:
+    stacks, those = line.count and number(line.count), crowd(line.whom)
+    # `remove harmful from target` means the target's, not mine.
+    theirs = isinstance(line.feature.meaning, m.Kinds)
+
+    def remove(frame: Frame) -> None:
+        count = stacks(frame) if stacks else None
+        for whom in those(frame):
+            for each in _features(frame.turned_to(whom) if theirs else frame, line.feature):
+                if isinstance(each, Holding) and (line.whom is None or each.entity is whom):
+                    features.remove(frame, each, count, line.span)
+                    continue
+                for holding in features.held(whom, each.feature if isinstance(each, Holding) else each):
+                    features.remove(frame, holding, count, line.span)
+
+    return remove
 
 
-def _deal(line: s.Deal, frame: Frame) -> None:
-    amount, given = _sealed(frame, line.amount), _bound(frame, line.bindings)
-    for whom in _whom(frame, line.whom):
-        inner = frame.copy()
-        inner.targets, inner.roll = [whom], None
-        routines.invoke(inner, line.meaning, given, [amount], span=line.span)
+def _deal(line: s.Deal) -> Evaluator:
+    size, details, those = sealed_value(line.amount), bindings(line.bindings), crowd(line.whom)
+    routine = line.action.means(m.Routine)
+
+    def deal(frame: Frame) -> None:
+        amount, given = size(frame), details(frame)
+        for whom in those(frame):
+            inner = frame.copy()
+            inner.targets, inner.roll = [whom], None
+            routines.invoke(inner, routine, given, [amount], span=line.span)
+
+    return deal
 
 
-def _operate(line: s.Operate, frame: Frame) -> None:
-    run, span = frame.run, line.subject.span
-    if line.word == "keep try":
-        rolling.keep_try(this_roll(frame, line.span), _number(frame, line.subject), span)
-    elif line.word == "activate":
-        for each in _features(frame, line.subject):
-            found = [each] if isinstance(each, Holding) else features.held(frame.me, each)
-            if not found:
-                raise Refused("not_held", f"{frame.me.name} has no {each.name}.", span)
-            features.activate(frame, found[0], span)
-    else:
-        for whom in _whom(frame, line.subject):
-            if line.word == "dismiss":
-                cast.dismiss(run, whom)
-            elif line.word == "reorder":
-                clock.reorder(run, whom)
-            else:
-                distance.forget(run.world, whom)
-                run.world.put(whom, "at", None)
+def _activate(node: Expr, frame: Frame) -> None:
+    for each in _features(frame, node):
+        if isinstance(each, Holding):
+            features.activate(frame, each, node.span)
+        elif found := features.held(frame.me, each):
+            features.activate(frame, found[0], node.span)
+        else:
+            raise Refused("not_held", f"{frame.me.name} has no {each.name}.", node.span)
 
 
-def _delay(line: s.Delay, frame: Frame) -> None:
-    places = whole(_number(frame, line.places), line.places.span, "A delay", -limits.ENTITIES, limits.ENTITIES)
-    for whom in _whom(frame, line.whom):
-        clock.delay(frame.run.world, whom, places)
+def _delay(line: s.Delay) -> Evaluator:
+    size, those = number(line.places), crowd(line.whom)
+
+    def delay(frame: Frame) -> None:
+        places = whole(size(frame), line.places.span, "A delay", -limits.ENTITIES, limits.ENTITIES)
+        for whom in those(frame):
+            clock.delay(frame.run.world, whom, places)
+
+    return delay
 
 
-def _settle(line: s.Settle, frame: Frame) -> None:
-    rolling.settle([things.roll_of(roll, each.span) for each in line.rolls for roll in as_list(each.evaluate(frame))])
+def _judge(node: Expr) -> Callable[[Frame, Roll], None]:
+    value = shown_whole(node)
+
+    def judge(frame: Frame, roll: Roll) -> None:
+        if frame.run.probing:
+            raise Probed
+        secrets = frame.run.secrets
+        against = value(frame)
+        against = against if isinstance(against, Roll) else values.as_number(frame, against, node.span)
+        rolling.judge(roll, against, frame.run.secrets != secrets)
+
+    return judge
 
 
-def _judge(line: s.Judge, frame: Frame) -> None:
-    _judge_against(things.roll_of(line.roll.evaluate(frame), line.roll.span), frame, line.against)
+def _stop(frame: Frame) -> None:
+    raise Stopped
 
 
-def _judge_against(roll: Roll, frame: Frame, node: Expr) -> None:
-    if frame.run.probing:
-        raise Probed
-    secrets = frame.run.secrets
-    against = value_of(frame, node)
-    against = against if isinstance(against, Roll) else values.as_number(frame, against, node.span)
-    rolling.judge(roll, against, frame.run.secrets != secrets)
+def _return(value: Evaluator, frame: Frame) -> None:
+    raise Stopped(value(frame))
 
 
-def _ask(line: s.Ask, frame: Frame) -> None:
-    run, name = frame.run, line.name.key
-    who = things.entity(line.whom.evaluate(frame), line.whom.span) if line.whom else frame.me
-    said = told(frame, line.prompt) if line.prompt else None
-    rule = f"{frame.holding.feature.name}: " if frame.holding and frame.holding.field else ""
-    prompt = (
-        (said.text if who.is_npc or not who.id else said.public or "") if said else f"{rule}{spoken(line.name.text)}?"
-    )
-    if line.choices is None:
-        _bind(frame, line.name, bool(confirm(run, who, name, prompt)))
-        return
-    secrets = run.secrets
-    items = details.choices_of(frame, line.choices)
-    if run.secrets != secrets and not who.hidden and any(isinstance(each, things.Number) for each in items):
-        # The choices would give an NPC's number away.
-        who, prompt = run.world.table, f"For {who.name}: {prompt}"
-    if not items and line.choices.highest:
-        raise Refused("no_choice", f"{frame.me.name} has no {spoken(line.name.text)} to choose from.", line.span)
-    most = int(max(0, values.number(frame, line.most))) if line.most else None
-    _bind(frame, line.name, choose(run, who, name, prompt, items, most))
-
-
-def _say(line: s.Say, frame: Frame) -> None:
-    said, log = told(frame, line.message), frame.run.log
-    last = log[-1] if log else None
-    if line.word == "also say" and isinstance(last, Line) and last.public is not None and not frame.run.probing:
-        joint = " " if last.text.endswith((":", ".")) else ", "
-        log[-1] = Line(last.text + joint + said.text, last.public and f"{last.public}{joint}{said.public}")
-    else:
-        log.append(Line(said.text, None) if line.word == "tell gm" else said)
-
-
-def _warn(line: s.Warn, frame: Frame) -> None:
-    frame.run.warnings.append(told(frame, line.message))
-
-
-def _require(line: s.Require, frame: Frame) -> None:
-    run = frame.run
-    ranged = any(
-        isinstance(each, f.Within) or getattr(getattr(each, "function", each), "key", "") == "distance"
-        for each in line.condition.walk()
-    )
-    if run.waives("range" if ranged else "all"):
-        return
-    # A range check is no reason to ask how far apart two are: the table can see that.
-    asks_distance, run.asks_distance = run.asks_distance, False
-    try:
-        if things.truth(line.condition.evaluate(frame), line.condition.span):
-            return
-    except Undecided as error:
-        if not ranged or error.code == "unset":
-            raise
-        run.skipped.append(Skip("range check", hooks.reason(error)))
-        return
-    finally:
-        run.asks_distance = asks_distance
-    said = told(frame, line.message) if line.message else Line(*[f"This needs {line.condition.span.text}."] * 2)
-    refusal = Refused(
-        "out_of_range" if ranged else "requirement",
-        said.text,
-        hint=f"The GM can add waive={'range' if ranged else 'all'}.",
-    )
-    refusal.public = said.public
-    raise refusal
-
-
-def _stop(line: s.Stop, frame: Frame) -> None:
-    if line.word == "end turn":
-        frame.run.finished = frame.run.finished if frame.run.probing else frame.me
-        return
-    if line.word == "cancel" and frame.holding and not frame.holding.feature.pack.is_game:
+def _cancel(frame: Frame) -> None:
+    if frame.holding and not frame.holding.feature.pack.is_game:
         what = label(frame.it) if frame.it else "it"
         frame.run.say(f"{frame.holding.feature.name} stops {what}.", None if frame.me.hidden else "")
-    raise Cancelled if line.word == "cancel" else Stopped
+    raise Cancelled
 
 
-def _return(line: s.Return, frame: Frame) -> None:
-    raise Stopped(_sealed(frame, line.value))
+def _end_turn(frame: Frame) -> None:
+    if not frame.run.probing:
+        frame.run.finished = frame.me
 
 
-def _callee(line: s.Invoke, frame: Frame, actor: Entity) -> Frame:
-    inner = frame.turned_to(actor)
-    if line.at:
-        inner.targets = _whom(frame, line.at)
-    return inner
+def _callee(line: s.Invoke) -> Callable[[Frame, Entity], Frame]:
+    targets = line.at and crowd(line.at)
+
+    def callee(frame: Frame, actor: Entity) -> Frame:
+        inner = frame.turned_to(actor)
+        if targets:
+            inner.targets = targets(frame)
+        return inner
+
+    return callee
 
 
-def _invoke(line: s.Invoke, frame: Frame) -> Any:
-    if line.word == "roll":
-        frame.roll = _roll(line, frame)
-        return frame.roll
-    routine, loose = line.meaning
-    given, result = _bound(frame, line.bindings), None
-    for actor in _whom(frame, line.actor):
-        inner = _callee(line, frame, actor)
-        if line.about or routine.sort == "action":
-            inner.roll = things.roll_of(line.about.evaluate(frame), line.about.span) if line.about else None
-        result = routines.invoke(inner, routine, given, [_sealed(frame, each) for each in loose], line.free, line.span)
-    return result
+def _do(line: s.DoStep) -> Evaluator:
+    routine, about = line.routine, line.about
+    assert routine
+    details, actors, callee = bindings(line.bindings), crowd(line.actor), _callee(line)
+    loose, is_action = [sealed_value(each) for each in line.loose], routine.sort == "action"
+
+    def do(frame: Frame) -> Any:
+        given, result = details(frame), None
+        for actor in actors(frame):
+            inner = callee(frame, actor)
+            if about or is_action:
+                inner.roll = things.roll_of(about.evaluate(frame), about.span) if about else None
+            result = routines.invoke(inner, routine, given, [each(frame) for each in loose], line.free, line.span)
+        return result
+
+    return do
 
 
-def _roll(line: s.Invoke, frame: Frame) -> Roll:
-    actor = things.entity(line.actor.evaluate(frame), line.actor.span) if line.actor else frame.me
-    inner = _callee(line, frame, actor)
-    with events.facts(inner, _bound(frame, line.bindings)):
-        roll = rolling.make(inner, line.meaning or _named_roll(line, frame), span=line.span)
-        if line.against:
-            _judge_against(roll, frame, line.against)
-        if not line.left_open:
-            rolling.settle([roll])
+def _roll(line: s.RollStep) -> Callable[[Frame], Roll]:
+    facts, callee, judge = bindings(line.bindings), _callee(line), line.against and _judge(line.against)
+
+    def roll(frame: Frame) -> Roll:
+        inner = callee(frame, things.entity(line.actor.evaluate(frame), line.actor.span) if line.actor else frame.me)
+        with events.facts(inner, facts(frame)):
+            made = rolling.make(inner, line.roll or _named_roll(line, frame), span=line.span)
+            if judge:
+                judge(frame, made)
+            if not line.left_open:
+                rolling.settle([made])
+        return made
+
     return roll
 
 
-def _named_roll(line: s.Invoke, frame: Frame) -> m.RollRule:
+def _roll_in_hand(roll: Callable[[Frame], Roll], frame: Frame) -> None:
+    frame.roll = roll(frame)
+
+
+def _named_roll(line: s.RollStep, frame: Frame) -> m.RollRule:
     """The roll that words such as `manner attack` name, once `manner` is known."""
     said = [
         things.single(word.evaluate(frame), word.span) if word.meaning else m.Symbol.of(word.text)
@@ -344,46 +323,30 @@ def _named_roll(line: s.Invoke, frame: Frame) -> m.RollRule:
     return found[0]
 
 
-def _create(line: s.Create, frame: Frame) -> Entity:
-    run = frame.run
-    made = cast.create(run, cast.free_name(run, told(frame, line.name).public or ""), line.sort.key, line.span)
-    run.world.put(made, "side", frame.me.side)
-    run.world.put(made, "player", frame.me.fields.get("player"))
-    for name, formula in line.bindings or ():
-        cast.enter(run.frame(made), name.meaning, value_of(frame, formula), name.span)
-    run.say(f"{made.name} appears.")
-    return made
+def _create(line: s.Create) -> Evaluator:
+    entered = [(name.means(m.Value), shown_whole(formula), name.span) for name, formula in line.bindings or ()]
+
+    def create(frame: Frame) -> Entity:
+        run = frame.run
+        made = cast.summon(frame, told(frame, line.name).public or "", line.sort.key, line.span)
+        for value, formula, span in entered:
+            cast.enter(run.frame(made), value, formula(frame), span)
+        run.say(f"{made.name} appears.")
+        return made
+
+    return create
 
 
-def _effect(line: s.Effect, frame: Frame) -> None:
-    hook, held = line.meaning, frame.copy()
-    held.names = dict(frame.names)
-    if hook.aims:
-        effects.add_to_action(hook, held)
-    else:
-        name = line.selector.picks[0].words[0]
-        rolling.affect(things.roll_of(name.evaluate(frame), name.span), hook, held)
+def _effect(line: s.Effect) -> Evaluator:
+    hook, name = line.hook, line.selector.picks[0].words[0]
+    assert hook
 
+    def effect(frame: Frame) -> None:
+        held = frame.copy()
+        held.names = dict(frame.names)
+        if hook.aims:
+            effects.add_to_action(hook, held)
+        else:
+            rolling.affect(things.roll_of(name.evaluate(frame), name.span), hook, held)
 
-STEPS: dict[type[s.Statement], Callable[[Any, Frame], Any]] = {
-    s.Let: _let,
-    s.Assign: _assign,
-    s.Change: _change,
-    s.Refill: _refill,
-    s.Apply: _apply,
-    s.Remove: _remove,
-    s.Deal: _deal,
-    s.Operate: _operate,
-    s.Delay: _delay,
-    s.Settle: _settle,
-    s.Judge: _judge,
-    s.Ask: _ask,
-    s.Say: _say,
-    s.Warn: _warn,
-    s.Require: _require,
-    s.Stop: _stop,
-    s.Return: _return,
-    s.Invoke: _invoke,
-    s.Create: _create,
-    s.Effect: _effect,
-}
+    return effect

@@ -153,7 +153,7 @@ class Voice:
             case f.Belonging(owner, f.Name() as fact) if fact.key in _FACTS and _is_built_in(fact):
                 return _FACTS[fact.key][not holds].format(roll=self.thing(owner), who=self._subject(owner, "is", "are"))
         last = node.thing if isinstance(node, f.Belonging) else node
-        toggle = getattr(getattr(last, "meaning", None), "sort", "") in ("toggle", "setting")
+        toggle = m.sort_of(last) in ("toggle", "setting")
         return f"{self._item(node)} is {(('on', 'off') if toggle else ('true', 'false'))[not holds]}"
 
     def _blank(self, node: Expr) -> str:
@@ -173,7 +173,7 @@ class Voice:
 
     def _subject(self, node: Expr, one: str, many: str) -> str:
         plural = isinstance(node, f.Name) and node.key in _PLURALS and _is_built_in(node)
-        own = isinstance(node, f.Cap) or getattr(getattr(node, "meaning", None), "sort", "") in ("stat", "resource")
+        own = isinstance(node, f.Cap) or m.sort_of(node) in ("stat", "resource")
         text = self._item(node)
         return f"{f'{self.your} ' if own else ''}{'they' if text == 'them' else text} {many if plural else one}"
 

@@ -59,7 +59,7 @@ def touched(rules: m.Rules, lines: Iterable[s.Statement]) -> list[m.RollRule | m
     for line in (each for top in lines for each in top.walk()):
         made = line.value if isinstance(line, s.Let) else line
         found += _aims(rules).get(id(line), [])
-        found += [made.meaning] if isinstance(made, s.Invoke | s.RollLine) else []
+        found += [made.roll] if isinstance(made, s.RollStep | s.RollLine) else []
     numbers = dict.fromkeys(each for each in found if isinstance(each, m.RollRule | m.Value))
     return sorted(numbers, key=lambda each: (isinstance(each, m.Value), each.key))
 

@@ -10,7 +10,9 @@ from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import spoken
 
-_FLAGS = {
+_Declaring = s.Declaration | s.FileDeclaration | s.Outcome
+_Flow = s.If | s.Else | s.For | s.As | s.Tiers | s.Tier
+_FLAGS: dict[s.FlagWord, str] = {
     "placeholder": "only its name is here; its text is still to come",
     "unofficial": "this is unofficial",
     "out of play": "its holder gets no turn, and counts as nobody's ally or enemy",
@@ -29,14 +31,6 @@ _FORBIDS = {
     "immune to": "{you} are immune to {what}",
     "suppress": "switches off {what}",
 }
-_OPERATIONS = {
-    "activate": "make {} the active one",
-    "dismiss": "take {} away from the table",
-    "reorder": "from the next round, give {} a new place in the turn order",
-    "keep try": "keep the try whose total is {}",
-    "forget distances of": "forget every distance to {}",
-}
-_STOPS = {"stop": "stop here", "cancel": "cancel what was about to happen", "end turn": "end the turn afterwards"}
 _GIVER = {"my": "the giver's"}
 _CHANGES = {"give": "make {1} gain {0}", "drain": "make {1} lose {0}"}
 _VALUES = {
@@ -63,8 +57,7 @@ class Teller:
 
     def sentence(self, line: s.Statement) -> str:
         """The line with its clauses, without its block, its capital or its last mark."""
-        tellers = (self._heading, self._declaration, self._trait, self._rule, self._step, self._flow, self._test)
-        text = next(filter(None, (tell(line) for tell in tellers)), "")
+        text = self._head(line)
         parts = [text] if text else []
         if line.when and (isinstance(line, s.Require | s.Warn) or " if " in text):
             parts.insert(0, f"if {self.voice.clause(line.when)}")
@@ -83,7 +76,22 @@ class Teller:
             parts.append("which uses this up")
         return ", ".join(parts)
 
-    def _heading(self, line: s.Statement) -> str | None:
+    def _head(self, line: s.Statement) -> str:
+        if isinstance(line, s.Heading):
+            return self._heading(line)
+        if isinstance(line, _Declaring):
+            return self._declaration(line)
+        if isinstance(line, s.Trait | s.Note | s.Flag):
+            return self._trait(line)
+        if isinstance(line, s.Hooked | s.Reach):
+            return self._rule(line)
+        if isinstance(line, _Flow):
+            return self._flow(line)
+        if isinstance(line, s.Script | s.TestLine):
+            return self._test(line)
+        return "" if isinstance(line, s.Group | s.Broken) else self._step(line)
+
+    def _heading(self, line: s.Heading) -> str:
         match line:
             case s.PackLine(word, name, version):
                 return f"this is the {word} {name.text}" + (f", version {version}" if version else "")
@@ -106,9 +114,8 @@ class Teller:
                 return f"{what} is {self.voice.thing(formula)}"
             case s.OpenRolls(selector):
                 return f"options are offered on {self.aiming.numbers(selector)} even outside an action"
-        return None
 
-    def _declaration(self, line: s.Statement) -> str | None:
+    def _declaration(self, line: _Declaring) -> str:
         match line:
             case s.Kind(words, one_active):
                 return f"{article(said(words))} is a kind of feature" + (
@@ -133,13 +140,12 @@ class Teller:
                 details = f", with its {all_of(parameters)}" if parameters else ""
                 return f"{opening.get(word, f'there is the {word}')} “{said(words)}”{details}"
             case s.FeatureLine(extends, words):
-                feature = line.meaning
+                feature = line.feature
                 if feature and feature.kind.key == "sort":
                     return f"for every {'NPC' if feature.key == 'npc' else feature.name}"
                 title = f"{feature.kind.name} “{feature.name}”" if feature else said(words)
                 common = " (for everyone)" if feature and feature.kind.key == "rule" else ""
                 return f"added to the {title}" if extends else title + common
-        return None
 
     def _value(self, line: s.ValueLine) -> str:
         tell = self.voice.thing
@@ -159,7 +165,7 @@ class Teller:
         parts += ["not listed on the sheet"] if line.off_sheet else []
         return ", ".join(parts)
 
-    def _trait(self, line: s.Statement) -> str | None:
+    def _trait(self, line: s.Trait | s.Note | s.Flag) -> str:
         voice = self.voice
         match line:
             case s.Note(text):
@@ -185,9 +191,8 @@ class Teller:
                 )
             case s.Warn(message):
                 return f"warn {voice.message(message)}"
-        return None
 
-    def _rule(self, line: s.Statement) -> str | None:
+    def _rule(self, line: s.Hooked | s.Reach) -> str:
         voice, aiming = self.voice, self.aiming
         match line:
             case s.Effect():
@@ -208,7 +213,6 @@ class Teller:
             case s.Reach(crowds, within):
                 near = f" within {voice.amount(within)}" if within else ""
                 return f"for {voice.things(list(crowds))}{near}"
-        return None
 
     def _effect(self, line: s.Effect) -> str:
         what, voice = self.aiming.numbers(line.selector), self.voice
@@ -239,12 +243,12 @@ class Teller:
                 return f"on {what}, {dice} explodes: roll one more and add it"
         return f"on {what}, {dice} counts as {amount}"
 
-    def _step(self, line: s.Statement) -> str | None:
+    def _step(self, line: s.SimpleStep) -> str:
         voice = self.voice
         match line:
-            case s.Let(name, s.Statement() as producer):
-                return f"{self._step(producer)}, and call the result “{spoken(name.text)}”"
-            case s.Let(name, f.Expr() as value):
+            case s.Let(name, value):
+                if not isinstance(value, f.Expr):
+                    return f"{self._step(value)}, and call the result “{spoken(name.text)}”"
                 return f"let “{spoken(name.text)}” be {voice.thing(value)}"
             case s.Assign(place, value):
                 return f"set {voice.thing(place)} to {voice.thing(value)}"
@@ -265,8 +269,26 @@ class Teller:
                 return (
                     f"deal {voice.amount(amount)} {spoken(action.text)} to {voice.whom(whom)}{self._bindings(bindings)}"
                 )
-            case s.Operate(word, subject):
-                return _OPERATIONS[word].format(voice.whom(subject))
+            case s.Spend(amount, currency):
+                return f"spend {voice.amount(amount)} {spoken(currency.text)}"
+            case s.Activate(feature):
+                return f"make {voice.whom(feature)} the active one"
+            case s.Dismiss(whom):
+                return f"take {voice.whom(whom)} away from the table"
+            case s.Reorder(whom):
+                return f"from the next round, give {voice.whom(whom)} a new place in the turn order"
+            case s.KeepTry(total):
+                return f"keep the try whose total is {voice.whom(total)}"
+            case s.ForgetDistances(whom):
+                return f"forget every distance to {voice.whom(whom)}"
+            case s.Stop():
+                return "stop here"
+            case s.Cancel():
+                return "cancel what was about to happen"
+            case s.EndTurn():
+                return "end the turn afterwards"
+            case s.Return(value):
+                return f"stop here, with the result {voice.thing(value)}"
             case s.Delay(whom, places):
                 return f"from the next round, move {voice.whom(whom)} later in the turn order by {voice.thing(places)}"
             case s.Settle(rolls):
@@ -277,14 +299,13 @@ class Teller:
                 return self._ask(line)
             case s.Say(word, message):
                 return f"{word.replace('gm', 'the GM')} {voice.message(message)}"
-            case s.Invoke():
+            case s.RollStep() | s.DoStep():
                 return self._invoke(line)
             case s.Create(sort, name, bindings):
                 what = "an NPC" if sort.key == "npc" else article(sort.text)
                 return f"create {what} called {voice.message(name)}{self._bindings(bindings)}"
-        return None
 
-    def _flow(self, line: s.Statement) -> str | None:
+    def _flow(self, line: _Flow) -> str:
         voice = self.voice
         match line:
             case s.If(condition):
@@ -302,13 +323,8 @@ class Teller:
                 return f"take {'any' if or_lower else 'the highest'} tier that {voice.thing(total)} reaches"
             case s.Tier(least):
                 return f"at {voice.amount(least)} or more"
-            case s.Stop(word):
-                return _STOPS[word]
-            case s.Return(value):
-                return f"stop here, with the result {voice.thing(value)}"
-        return None
 
-    def _test(self, line: s.Statement) -> str | None:
+    def _test(self, line: s.Script | s.TestLine) -> str:
         match line:
             case s.Script(word, name):
                 return f"{word} “{name.text}”"
@@ -320,7 +336,6 @@ class Teller:
                 return f"expect {_EXPECTED[word.removeprefix('expect ')]} “{name.text}”" if name else word
             case s.StartFrom(name):
                 return f"start from the scene “{name.text}”"
-        return None
 
     def _ask(self, line: s.Ask) -> str:
         voice, name = self.voice, f"“{spoken(line.name.text)}”"
@@ -333,8 +348,8 @@ class Teller:
 
     def _invoke(self, line: s.Invoke) -> str:
         voice = self.voice
-        routine = line.meaning[0] if line.word == "do" and line.meaning else None
-        text = f"roll {said(line.words)}" if line.word == "roll" else f"do “{said(line.words)}”"
+        routine = line.routine if isinstance(line, s.DoStep) else None
+        text = f"roll {said(line.words)}" if isinstance(line, s.RollStep) else f"do “{said(line.words)}”"
         if routine and routine.sort == "event":
             text = f"set off the event “{said(line.words)}”"
         for words, part in (("as", line.actor), ("at", line.at), ("about", line.about), ("against", line.against)):

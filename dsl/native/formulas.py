@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rulebridge.dsl import model as m
 from rulebridge.dsl.compiler.dice import handful_of, steps_of
 from rulebridge.dsl.compiler.functions import is_root
 from rulebridge.dsl.native import notation as n
@@ -39,7 +38,7 @@ class Writer:
 
     def _rolled(self, node: Expr, frame: Frame) -> Text:
         if frame.swaps and isinstance(node, f.Name | f.Dice) and (swap := frame.swaps.get(effects.swap_key(node))):
-            return self.write(swap[0].line.amount, swap[1].turned_to(frame.me))
+            return self.write(swap[0].amount, swap[1].turned_to(frame.me))
         match node:
             case f.Dice():
                 return self._dice(node, frame)
@@ -89,21 +88,21 @@ class Writer:
         return dice_text(with_effects(handful_of(node, number), self.die_effects), self.dialect, rolled)
 
     def _call(self, node: f.Call, frame: Frame) -> Text:
-        meaning, arguments = node.function.meaning, node.arguments
-        if isinstance(meaning, m.Function):
-            inner, parameters = frame.copy(), meaning.line.parameters or []
+        key, arguments = node.function.key, node.arguments
+        if function := node.declared:
+            inner, parameters = frame.copy(), function.line.parameters or []
             inner.swaps = frame.swaps
             inner.names = {name.key: each.evaluate(frame) for name, each in zip(parameters, arguments, strict=True)}
-            frame.run.descend(node.span, meaning.name)
+            frame.run.descend(node.span, function.name)
             try:
-                return self.write(meaning.line.formula, inner)
+                return self.write(function.line.formula, inner)
             finally:
                 frame.run.depth -= 1
-        if meaning.key in ("floor", "ceil", "round", "abs") and not is_root(arguments[0]):
-            return n.called(meaning.key, self.write(arguments[0], frame))
-        if meaning.key in ("min", "max"):
-            return n.extreme([self.write(each, frame) for each in arguments], meaning.key == "max", self.dialect)
-        if meaning.key in ("best", "worst"):
+        if key in ("floor", "ceil", "round", "abs") and not is_root(arguments[0]):
+            return n.called(key, self.write(arguments[0], frame))
+        if key in ("min", "max"):
+            return n.extreme([self.write(each, frame) for each in arguments], key == "max", self.dialect)
+        if key in ("best", "worst"):
             tries = whole(values.number(frame, arguments[0]), node.span, "The number of tries", 1, _MOST_TRIES)
-            return n.extreme([self.write(arguments[1], frame)] * tries, meaning.key == "best", self.dialect)
+            return n.extreme([self.write(arguments[1], frame)] * tries, key == "best", self.dialect)
         raise Unsupported(node.span.text)

@@ -91,8 +91,8 @@ def _planned(entity: Entity, rule: m.RollRule, advantage: int, notes: list[str])
         reasons += [f"{frame.me.name} is near"] if hook.reach and hook.reach.within else []
         if reasons:
             notes.append(f"{hook.label}: always counted, though it depends on {' and '.join(reasons)}")
-    amounts = [roll.formula, *(hook.line.amount for hook, _ in applied if hook.line.amount)]
-    for meaning in (getattr(node, "meaning", None) for each in amounts for node in each.walk()):
+    amounts = [roll.formula, *(hook.effect.amount for hook, _ in applied if hook.effect.amount)]
+    for meaning in (node.meaning for each in amounts for node in each.walk()):
         if isinstance(meaning, m.Value) and meaning.sort in _CHANGING:
             notes.append(f"{meaning.name}: fixed at what it is now")
     return roll

@@ -82,7 +82,7 @@ class Weigher:
     def _by_shape(self, node: Expr, frame: Frame) -> Spread:
         work = self.work
         if frame.swaps and isinstance(node, f.Dice | f.Name) and (swap := _swap_for(node, frame.swaps)):
-            return self.weigh(swap[0].line.amount, swap[1].turned_to(frame.me))
+            return self.weigh(swap[0].amount, swap[1].turned_to(frame.me))
         match node:
             case f.Dice():
                 return self._dice(node, frame)
@@ -185,10 +185,9 @@ class Weigher:
         return arithmetic.combined(self.work, left, node.operator, right, rounding, work_out)
 
     def _call(self, node: f.Call, frame: Frame) -> Spread:
-        meaning, arguments, work = node.function.meaning, node.arguments, self.work
-        if isinstance(meaning, m.Function):
-            return self._declared(meaning, node, frame)
-        key = meaning.key
+        key, arguments, work = node.function.key, node.arguments, self.work
+        if node.declared:
+            return self._declared(node.declared, node, frame)
         if key in ("min", "max"):
             return keeping.extreme(work, [(self._number(each, frame), 1) for each in arguments], key == "max")
         if key in ("best", "worst"):

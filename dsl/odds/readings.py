@@ -82,7 +82,7 @@ def reading_of(roll: Roll, known: Reading) -> Reading:
 def _uses(node: Expr, dice: m.Slot, around: list[Expr]) -> list[tuple[Span, Reading]]:
     """Each place where `dice` is named, and how it is read there."""
     named = node.thing if isinstance(node, f.Belonging) else node
-    meaning = getattr(named, "meaning", None)
+    meaning = named.meaning
     if meaning == _TRIES:
         return [(named.span, Reading(tries=True))]
     if meaning == dice:
@@ -116,4 +116,4 @@ def _use(node: Expr, around: list[Expr]) -> Reading:
 
 
 def _is_plain(node: Expr) -> bool:
-    return isinstance(node, f.Number | f.Compare | f.Logic | f.Not) or getattr(node, "meaning", None) == _IT
+    return isinstance(node, f.Number | f.Compare | f.Logic | f.Not) or node.meaning == _IT

@@ -32,6 +32,14 @@ def create(run: Run, name: str, sort: str, span: Span | None) -> Entity:
     return entity
 
 
+def summon(frame: Frame, name: str, sort: str, span: Span) -> Entity:
+    """One that a rule makes is on its maker's side, and has the same player."""
+    made = create(frame.run, free_name(frame.run, name), sort, span)
+    frame.run.world.put(made, "side", frame.me.side)
+    frame.run.world.put(made, "player", frame.me.fields.get("player"))
+    return made
+
+
 def free_name(run: Run, name: str) -> str:
     """The name, with a number after it if it is taken."""
     stem, _, last = name.rpartition(" ")

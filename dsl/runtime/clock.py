@@ -35,7 +35,7 @@ def is_fighting(world: World) -> bool:
 
 
 def fight_period(rules: m.Rules) -> str | None:
-    return rules.turns.period.meaning if rules.turns else None
+    return rules.turns.fight if rules.turns else None
 
 
 def start(run: Run, period: str, who: Sequence[Entity] = ()) -> None:
@@ -152,7 +152,7 @@ def _rank(run: Run, entity: Entity, field: str) -> None:
 
 
 def _key(run: Run, entity: Entity, key: Expr, optional: bool) -> Any:
-    frame, rule = run.frame(entity), getattr(key, "meaning", None)
+    frame, rule = run.frame(entity), key.meaning
     if isinstance(rule, m.RollRule):
         roll = rolling.make(frame, rule)
         rolling.settle([roll])
@@ -168,7 +168,7 @@ def _key(run: Run, entity: Entity, key: Expr, optional: bool) -> Any:
 def _break_ties(run: Run, fighters: list[Entity]) -> None:
     """Where the last thing to order by is a roll, those who tie roll it again."""
     last = run.rules.turns.keys[-1] if run.rules.turns else None
-    rule = getattr(last, "meaning", None)
+    rule = last and last.meaning
     for _ in range(limits.TRIES if last and isinstance(rule, m.RollRule) else 0):
         rollers = [each for each in fighters if not rolling.stand_in(run.frame(each), rule)]  # type: ignore[arg-type]
         tied = [
@@ -249,7 +249,7 @@ def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = 
     for entity in who if edge == "start" or not short else ():
         for value in [each for each in values.values_of(entity) if each.field in entity.fields]:
             variant = values.variant_of(entity, value)
-            if variant and variant.line.resets and variant.line.resets.meaning in resetting:
+            if variant and variant.line.resets and variant.line.resets_each in resetting:
                 # Every turn refills something. Only the longer spans say what.
                 resources.reset(run.frame(entity), value, quietly=short)
     if edge == "start":

@@ -38,11 +38,12 @@ def charge(frame: Frame, line: s.Statement, priced_as: Any, words: Words) -> Non
     for held_rule in hooks.in_force(frame.me, "cost", priced_as) if priced_as else ():
         if inner := hooks.admit(held_rule, frame, words):
             change = held_rule.hook.line
+            assert isinstance(change, s.CostChange)
             if change.waives:
                 amount = values.number(inner, change.amount) if change.amount else None
                 frame.act.waivers.append(Waiver(held_rule.hook, inner, currency_of(inner, change.currency), amount))
             else:
-                bill.append((change.currency, inner, change.amount))
+                bill.append((change.currency, inner, held_rule.hook.amount))
                 hooks.use(held_rule.hook, inner)
     for name, payer, amount_node in bill:
         pay(frame, currency_of(payer, name), values.number(payer, amount_node), name)

@@ -77,6 +77,11 @@ def forget(world: World, entity: Entity | None = None) -> None:
             world.put(world.table, field, None)
 
 
+def move(entity: Entity, to: list[Any] | None) -> None:
+    forget(entity.world, entity)
+    entity.world.put(entity, "at", to)
+
+
 def _pair(one: Entity, other: Entity) -> str:
     return " ".join(sorted((one.id, other.id)))
 

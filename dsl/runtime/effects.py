@@ -28,10 +28,10 @@ def gather(frame: Frame, target: Any, skipped: list[Skip], extra: Sequence[Appli
         if hook.ready or hook in known:
             adds.append((hook, frame))
             continue
-        line = hook.line
+        line = hook.effect
         replacing = held_rule.aim.guards and line.kind != "replace" and (found.get("replace") or own.get("replace"))
         if replacing and frame.roll and frame.roll.rule is target:
-            frame.roll.formula = _winner(replacing, target, [])[0].line.amount
+            frame.roll.formula = _winner(replacing, target, [])[0].amount
         if applies := hooks.admit(held_rule, frame, NO_WORDS, skipped):
             (adds if line.kind == "add" else own.setdefault(line.kind, [])).append((hook, applies))
             may_stack = may_stack or bool(line.best_of or hook.reach)
@@ -56,7 +56,7 @@ def _of_this_action(frame: Frame, target: Any, extra: Sequence[Applied]) -> dict
     ]
     for hook, inner in (*passing, *extra):
         frame.act.idle.pop(hook, None)
-        found.setdefault(hook.line.kind, []).append((hook, inner))
+        found.setdefault(hook.effect.kind, []).append((hook, inner))
     return found
 
 
@@ -67,7 +67,8 @@ def add_to_action(hook: m.Hook, frame: Frame) -> None:
     if not frame.run.probing and (frame.roll is None or frame.roll.settled):
         # A quantity that is still to be read may well go unread, as a stage of damage that is never reached.
         act.idle[hook] = any(
-            getattr(aim.target, "sort", "") != "quantity" or aim.target in act.read for aim in hook.aims
+            not (isinstance(aim.target, m.Value) and aim.target.sort == "quantity") or aim.target in act.read
+            for aim in hook.aims
         )
         frame.run.idle.append(act)
 
@@ -81,12 +82,12 @@ def swaps(applied: list[Applied], target: Any, skipped: list[Skip]) -> dict[Any,
     """By the value or the dice that each swaps out."""
     rivals: dict[Any, list[Applied]] = {}
     for hook, frame in applied:
-        rivals.setdefault(swap_key(hook.line.swapped), []).append((hook, frame))
+        rivals.setdefault(swap_key(hook.swapped), []).append((hook, frame))
     return {key: _winner(each, target, skipped) for key, each in rivals.items()}
 
 
 def swap_key(node: Any) -> Any:
-    return show(node) if isinstance(node, Dice) else getattr(node, "meaning", None)
+    return show(node) if isinstance(node, Dice) else node.meaning
 
 
 def _winner(rivals: list[Applied], target: Any, skipped: list[Skip]) -> Applied:
@@ -117,7 +118,7 @@ def _unstacked(applied: list[Applied], skipped: list[Skip]) -> list[Applied]:
     """One line counts once however many reach you with it, and so does one `best of` group: the largest."""
     groups: dict[Any, list[Applied]] = {}
     for at, (hook, frame) in enumerate(applied):
-        group = hook.line.best_of
+        group = hook.effect.best_of
         named = group and (group.key, label(group.evaluate(frame)) if group.meaning else "")
         key = named or (hook if hook.reach else at)
         groups.setdefault(key, []).append((hook, frame))
@@ -130,7 +131,7 @@ def _unstacked(applied: list[Applied], skipped: list[Skip]) -> list[Applied]:
 
 
 def _size(applied: Applied) -> Number:
-    amount = applied[0].line.amount
+    amount = applied[0].effect.amount
     return 0 if amount is None or amount.has_dice else abs(amount_of(*applied).value)
 
 
@@ -151,7 +152,7 @@ def amount_of(hook: m.Hook, frame: Frame) -> Part:
     run = frame.run
     secrets = run.secrets
     try:
-        value = values.number(frame, hook.line.amount) if hook.fixed is None else hook.fixed
+        value = values.number(frame, hook.amount) if hook.fixed is None else hook.fixed
     except RuleError as error:
         raise hooks.blamed(error, hook.label) from None
     part = Part(title(hook, frame), value, hook.place, run.secrets != secrets)

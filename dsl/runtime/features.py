@@ -48,6 +48,12 @@ def choose_for(
     return kept | {key: store(value) for key, value in chosen.items()}
 
 
+def rechoose(holding: Holding, choices: dict[str, Any]) -> None:
+    assert holding.field
+    holding.data = holding.entity.fields[holding.field] | {"choices": choices}
+    holding.entity.world.put(holding.entity, holding.field, holding.data)
+
+
 def field_for(entity: Entity, feature: m.Feature, choices: Mapping[str, Any]) -> str:
     field = f"has:{feature.id}"
     if feature.one_for_each:
@@ -105,7 +111,7 @@ def apply(
     """`building` is for a character's own picks, where a higher cap may come full."""
     frame = giver.turned_to(whom)
     run = frame.run
-    if not whom.id or feature.kind.key in ("rule", "sort"):
+    if not whom.id or not feature.is_taken:
         raise RuleError(
             "wrong_kind", f"{feature.name} cannot be given to {whom.name}.", span, "Name a character and a feature."
         )
@@ -203,7 +209,7 @@ def _note(frame: Frame, holding: Holding, before: int, after: int) -> None:
 
 def _deadline(giver: Frame, holder: Entity, duration: s.Duration) -> dict[str, Any]:
     """How many starts or ends of a span it lasts for."""
-    ending: m.Ending = duration.words[-1].meaning
+    ending = duration.ending
     table = giver.run.world.table.fields
     whose = {"holder": holder.id, "me": giver.me.id}.get(ending.whose)
     under_way = "round" in table and whose in (None, table.get("turn")) if ending.period in ("turn", "round") else True

@@ -30,7 +30,7 @@ def in_force(subject: Entity, phase: str, target: Any) -> list[HeldRule]:
                 ]
             found += world.cache[phase, target]
         # Replacements come first: `using` asks about the formula that is left.
-        found.sort(key=lambda held_rule: (getattr(held_rule.hook.line, "kind", "") != "replace", held_rule.hook.order))
+        found.sort(key=lambda held_rule: (held_rule.hook.kind != "replace", held_rule.hook.order))
         world.cache[key] = found
     return found
 
@@ -63,7 +63,7 @@ def admit(
             frame.run.secrets = secrets
         if why:
             # The game's own rules would fill every trace with what did not happen.
-            if not undecided and hook.pack.is_game and holding.feature.kind.key in ("rule", "sort"):
+            if not undecided and hook.pack.is_game and not holding.feature.is_taken:
                 return None
             quiet = "quiet" in holding.feature.flags and any(why.startswith(each) for _, each in hook.tests)
             if skipped is not None and (undecided or not quiet):
@@ -76,9 +76,7 @@ def admit(
 
 def aimed(aim: m.Aim, frame: Frame, holding: Holding | None, words: Words) -> bool:
     def holds(guard: m.Guard) -> bool:
-        if guard.using and not (
-            frame.roll and any(getattr(each, "meaning", None) is guard.using for each in frame.roll.formula.walk())
-        ):
+        if guard.using and not (frame.roll and any(each.meaning is guard.using for each in frame.roll.formula.walk())):
             return False
         if guard.chosen:
             choices = holding.choices if holding else {}
@@ -122,7 +120,7 @@ def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str, bool]:
     if doubt:
         return doubt, True
     if hook.limit and not uses_left(frame, hook.counter, hook.limit):
-        return f"used up for this {hook.limit.period.meaning}", False
+        return f"used up for this {hook.limit.per}", False
     if hook.reach and hook.reach.within:
         near = distance.is_within(run, frame.me, frame.them, values.number(frame, hook.reach.within))
         if near is None:
@@ -183,7 +181,7 @@ def _uses(frame: Frame, counter: str, limit: s.Limit) -> int:
 
 def _stamp(frame: Frame, limit: s.Limit) -> int | None:
     """Which turn, round or other span this is. None if it lasts one command, as turns do outside a fight."""
-    period, table = limit.period.meaning, frame.run.world.table.fields
+    period, table = limit.per, frame.run.world.table.fields
     if period == "action" or (period in ("turn", "round") and "round" not in table):
         return None
     return int(table.get(f"clock:{period}", 0))

@@ -66,7 +66,7 @@ def _go_round(run: Run, occasions: list[Occasion]) -> None:
             passed.add(who)
             continue
         hook = offer.held_rule.hook
-        repeatable = hook.limit and hook.limit.period.meaning == "action"
+        repeatable = hook.limit and hook.limit.per == "action"
         offer.occasion.taken |= {(who, key) for key in (*hook.rivals, *([] if repeatable else [hook.key]))}
         passed.clear()
         run.log.append(Line(*[f"{who.name} uses {hook.label}."] * 2))

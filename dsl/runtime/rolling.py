@@ -86,7 +86,7 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
     roll.formula, base = declared, frame.copy() if "swap" in found else frame
     if "replace" in found:
         hook, inner = found["replace"][0]
-        roll.formula, base = hook.line.amount, inner.turned_to(frame.me)
+        roll.formula, base = hook.amount, inner.turned_to(frame.me)
     roll.terms = [Term(label, source, term, base, True) for label, source, term in roll.formula.addends]
     if "swap" in found:
         found["swap"] = _swap(roll, base, effects.swaps(found["swap"], roll.rule, skipped), skipped)
@@ -126,25 +126,21 @@ def _swap(roll: Roll, base: Frame, swaps: "dict[Any, effects.Applied]", skipped:
     base.swaps, used = swaps, []
     for at, term in enumerate(roll.terms):
         assert isinstance(term, Term)
-        for key in dict.fromkeys(
-            effects.swap_key(node)
-            for node in term.formula.walk()
-            if not isinstance(getattr(node, "meaning", None), list)
-        ):
+        for key in dict.fromkeys(effects.swap_key(node) for node in term.formula.walk()):
             if key in swaps:
                 hook = swaps[key][0]
-                text = term.label.replace(hook.line.swapped.span.text, hook.line.amount.span.text)
+                text = term.label.replace(hook.swapped.span.text, hook.amount.span.text)
                 roll.terms[at] = term = term._replace(label=f"{text} ({hook.label})", source=hook.place)
                 used.append(swaps[key])
     unused = [each for each in swaps.values() if each not in used]
     skipped += [
-        Skip(hook.label, f"this roll has no {hook.line.swapped.span.text}", inner.me.hidden) for hook, inner in unused
+        Skip(hook.label, f"this roll has no {hook.swapped.span.text}", inner.me.hidden) for hook, inner in unused
     ]
     return used
 
 
 def _addition(hook: m.Hook, frame: Frame) -> Term | Part:
-    amount = hook.line.amount
+    amount = hook.amount
     return (
         Term(effects.title(hook, frame), hook.place, amount, frame, False)
         if amount.has_dice
@@ -153,7 +149,7 @@ def _addition(hook: m.Hook, frame: Frame) -> Term | Part:
 
 
 def _die_effect(hook: m.Hook, frame: Frame) -> Step:
-    line = hook.line
+    line = hook.effect
     tests = tuple((sign, values.number(frame, face)) for sign, face in line.faces)
     amount = values.number(frame, line.amount) if line.amount else None
     return Step(line.kind, amount, tests, line.span, line.just_one, hook.label)
@@ -278,7 +274,7 @@ def settle(rolls: Sequence[Roll]) -> None:
 
 def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
     """Put an effect on one roll, before or after its dice."""
-    kind = hook.line.kind
+    kind = hook.effect.kind
     if roll.tries and kind in ("swap", "replace"):
         message = f"{roll.name} has been rolled, so it is too late for this."
         raise RuleError("too_late", message, hook.line.span, "Do it before the roll, not after.")

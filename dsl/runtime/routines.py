@@ -12,7 +12,7 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.source import Span
 
 
-def variant_for(frame: Frame, routine: m.Routine, span: Span | None) -> m.Variant:
+def variant_for(frame: Frame, routine: m.Routine, span: Span | None) -> m.RoutineVariant:
     variant = values.variant_of(frame.me, routine)
     if (
         variant
@@ -72,19 +72,19 @@ def _words(thing: Any) -> Words:
     return words_of(thing.value if isinstance(thing, Secret) else thing)
 
 
-def _begin(frame: Frame, routine: m.Routine, variant: m.Variant, words: Words, free: bool) -> bool:
+def _begin(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, words: Words, free: bool) -> bool:
     line, run = variant.line, frame.run
     counter = f"{variant.feature.id if variant.feature else routine.sort}:{routine.key}"
     used_up = line.limit and not hooks.uses_left(frame, counter, line.limit)
     unmet = line.when and not truth(line.when.evaluate(frame), line.when.span)
     if routine.sort == "action":
         hooks.refuse_if_banned(frame, "forbid", routine, routine.name, words)
-        if unmet and not run.waives("all"):
+        if line.when and unmet and not run.waives("all"):
             raise Refused(
                 "requirement", f"To {routine.name}, {frame.me.name} needs {line.when.span.text}.", line.when.span
             )
-        if used_up:
-            message = f"{frame.me.name} has no use of {routine.name} left this {line.limit.period.meaning}."
+        if line.limit and used_up:
+            message = f"{frame.me.name} has no use of {routine.name} left this {line.limit.per}."
             raise Refused("used_up", message, hint="The GM can add waive=limit.")
     elif unmet or used_up or hooks.banned(frame, "forbid", routine, words):
         return False

@@ -131,6 +131,9 @@ class Run:
     def say(self, text: str, public: str | None = "") -> None:
         self.log.append(Line(text, text if public == "" else public))
 
+    def warn(self, line: Line) -> None:
+        self.warnings.append(line)
+
     def note_change(self, who: Entity, what: str, before: Any, after: Any, secret: bool | None = None) -> None:
         self.changes.append(Change(who, what, before, after, who.hidden if secret is None else secret))
 

@@ -1,7 +1,7 @@
 """Reads and writes an entity's stats, values, toggles and memories."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, overload
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
@@ -57,6 +57,10 @@ def as_number(frame: Frame, thing: Any, span: Span) -> Number:
     raise wrong_kind(span, "a number", f"For a list, write sum({span.text}), count({span.text}) or {span.text} has 10.")
 
 
+@overload
+def variant_of(entity: Entity, thing: m.Value) -> m.ValueVariant | None: ...
+@overload
+def variant_of(entity: Entity, thing: m.Routine) -> m.RoutineVariant | None: ...
 def variant_of(entity: Entity, thing: m.Value | m.Routine) -> m.Variant | None:
     if thing not in entity.cache:
         held = [each for each in thing.variants if each.feature is None or each.feature in entity.active]
@@ -97,7 +101,7 @@ def base(frame: Frame, value: m.Value, span: Span) -> Any:
         frame.run.depth -= 1
 
 
-def _variant(frame: Frame, value: m.Value, span: Span) -> m.Variant:
+def _variant(frame: Frame, value: m.Value, span: Span) -> m.ValueVariant:
     me = frame.me
     if value.sort == "constant" and frame.holding and value.variants[1:]:
         # A feature's own constant is its own, whatever else its holder has.
@@ -120,7 +124,7 @@ def _missing(me: Entity, message: str, span: Span, hint: str = "") -> Undecided:
     return Undecided("unset", message, span, hint)
 
 
-def _base(frame: Frame, value: m.Value, variant: m.Variant, span: Span) -> Any:
+def _base(frame: Frame, value: m.Value, variant: m.ValueVariant, span: Span) -> Any:
     me, run, sort = frame.me, frame.run, variant.sort
     if sort == "fact" and value.key in frame.act.facts:
         return opened(run, frame.act.facts[value.key])
@@ -157,7 +161,7 @@ def _base(frame: Frame, value: m.Value, variant: m.Variant, span: Span) -> Any:
 
 
 def _with_effects(
-    frame: Frame, value: m.Value, variant: m.Variant, span: Span, parts: list[Part], skipped: list[Skip] | None
+    frame: Frame, value: m.Value, variant: m.ValueVariant, span: Span, parts: list[Part], skipped: list[Skip] | None
 ) -> Any:
     run, line = frame.run, variant.line
     notes = [] if skipped is None else skipped
@@ -168,7 +172,7 @@ def _with_effects(
         hook, inner = found["replace"][0]
         inner = inner.turned_to(frame.me)
         inner.swaps = frame.swaps
-        total = hook.line.amount.evaluate(inner)
+        total = hook.amount.evaluate(inner)
         parts.append(Part(hook.label, total, hook.place))
     else:
         total = _base(frame, value, variant, span)

@@ -1,14 +1,19 @@
 """The tree of a formula."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.nodes import Node, node
 from rulebridge.dsl.syntax.source import NOWHERE, Span
+
+if TYPE_CHECKING:
+    from rulebridge.dsl import model as m
+
+T = TypeVar("T")
 
 
 @node
@@ -16,6 +21,13 @@ class Expr(Node):
     span: Span = field(default=NOWHERE, kw_only=True, compare=False, repr=False)
     # Set by the compiler: takes a Frame, gives the value.
     evaluate: Callable[[Any], Any] = field(init=False, compare=False, repr=False)
+    # Set by the checker, on a name alone: what it stands for.
+    meaning: "m.Meaning | None" = field(default=None, init=False, compare=False, repr=False)
+
+    def means(self, sort: type[T]) -> T:
+        """For a name that the checker lets stand for nothing else."""
+        assert isinstance(self.meaning, sort)
+        return self.meaning
 
     def children(self) -> "list[Expr]":
         found: list[Expr] = []
@@ -34,8 +46,8 @@ class Expr(Node):
     @cached_property
     def has_dice(self) -> bool:
         """Whether it rolls, itself or through a function that the checker has found."""
-        function = getattr(self.function.meaning, "line", None) if isinstance(self, Call) else None
-        inside = [*self.children(), function.formula] if function else self.children()
+        function = self.declared if isinstance(self, Call) else None
+        inside = [*self.children(), function.line.formula] if function else self.children()
         return isinstance(self, Dice) or any(each.has_dice for each in inside)
 
     @cached_property
@@ -71,8 +83,6 @@ class Name(Expr):
     text: str = field(compare=False)
     pack: str | None = None
     key: str = field(init=False)
-    # Set by the checker: what the name stands for.
-    meaning: Any = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         self.key = key_of(self.text)
@@ -91,6 +101,8 @@ class Every(Expr):
 
     name: Name
     inactive: bool
+    # Set by the checker. For `inactive`, the name means its kinds instead.
+    members: "Sequence[m.Feature | m.RollRule | m.Value]" = field(default=(), init=False, compare=False, repr=False)
 
 
 @node
@@ -142,6 +154,8 @@ class Choice(Expr):
 class Call(Expr):
     function: Name
     arguments: list[Expr]
+    # Set by the checker, unless it is a function that every game has.
+    declared: "m.Function | None" = field(default=None, init=False, compare=False, repr=False)
 
     def children(self) -> list[Expr]:
         return self.arguments

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
@@ -21,7 +21,7 @@ Clause = tuple[str, Any, Span]
 
 _HOLE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|\"\"")
 # Rules whose children are, in order, the fields of a node.
-_NODES: dict[str, Callable[..., Any]] = {
+_NODES: dict[str, Callable[..., s.Statement | s.Cost | s.Choices]] = {
     **{"pack_line": s.PackLine, "needs": s.Needs, "suggests": s.Suggests, "credit": s.Credit, "no_head": s.Group},
     **{"rounding": s.Rounding, "spans": s.Spans, "turns": s.Turns, "measure": s.Measure, "open_rolls": s.OpenRolls},
     **{"kind": s.Kind, "symbols": s.Symbols, "roll_line": s.RollLine, "outcomes": s.Outcomes, "outcome": s.Outcome},
@@ -30,9 +30,11 @@ _NODES: dict[str, Callable[..., Any]] = {
     **{"one_for_each": s.OneForEach, "lasts": s.Lasts, "warn": s.Warn, "forbid": s.Forbid},
     **{"handler": s.Handler, "option": s.Option, "rival_option": s.RivalOption, "reach": s.Reach, "cost": s.Cost},
     **{"let": s.Let, "assign": s.Assign, "own_change": s.Change, "change": s.Change, "refill": s.Refill},
-    **{"deal": s.Deal, "operate": s.Operate, "delay": s.Delay, "settle": s.Settle, "judge": s.Judge, "ask": s.Ask},
+    **{"deal": s.Deal, "spend": s.Spend, "delay": s.Delay, "settle": s.Settle, "judge": s.Judge, "ask": s.Ask},
     **{"say": s.Say, "if_step": s.If, "else_step": s.Else, "for_each": s.For, "for_range": s.For, "as_step": s.As},
     **{"tiers": s.Tiers, "tier": s.Tier, "stop": s.Stop, "return_step": s.Return, "create": s.Create},
+    **{"activate": s.Activate, "dismiss": s.Dismiss, "reorder": s.Reorder, "keep_try": s.KeepTry},
+    **{"forget_distances": s.ForgetDistances, "cancel": s.Cancel, "end_turn": s.EndTurn},
     **{"expect": s.Expect, "expect_word_line": s.ExpectThat, "start_from": s.StartFrom, "from_source": s.Choices},
 }
 _LISTS = ("words", "names", "crowd_names", "picks", "bindings")
@@ -53,7 +55,7 @@ def parse_line(span: Span, tokens: list[Token] | None = None) -> s.Statement:
         raise RuleError("limit", f"This line has more than {limits.NESTING} colons.", span, "Split it up.")
     for statement, first, last in zip(line.walk(), [-1, *colons], [*colons, len(tokens)], strict=False):
         statement.span = tokens[first + 1].span.to(tokens[last - 1].span)
-        if isinstance(statement, s.Let) and isinstance(statement.value, s.Statement):
+        if isinstance(statement, s.Let) and isinstance(statement.value, s.Producer):
             statement.value.span = statement.span
         if len(tokens) > limits.NESTING or any(token.type == "STRING" for token in tokens):
             for formula in statement.formulas():
@@ -142,7 +144,7 @@ class LineBuilder(FormulaBuilder):
         return s.Message([piece for piece in [*pieces, source.text[at:end]] if piece != ""])
 
     def value_line(self, word: Token, names: list[Name], formula: Expr | None, *parts: tuple[Any, ...]) -> s.Statement:
-        line = s.ValueLine(word.text, names, formula)
+        line = s.ValueLine(cast(s.ValueSort, word.text), names, formula)
         for first, *rest in parts:
             if isinstance(first, s.Choices):
                 _fill(line, "choices", first, first.items.span)
@@ -181,10 +183,10 @@ class LineBuilder(FormulaBuilder):
         return s.Effect("multiply", selector, Number(Fraction(1, 2), span=selector.span))
 
     def bound(self, selector: s.Selector, word: Token, amount: Expr) -> s.Statement:
-        return s.Effect(word.text.removeprefix("to "), selector, amount)
+        return s.Effect("at most" if word.text == "to at most" else "at least", selector, amount)
 
     def advantage(self, word: Token, amount: Expr | None, selector: s.Selector) -> s.Statement:
-        return s.Effect(word.text, selector, amount or Number(1, span=word.span))
+        return s.Effect(cast(s.EffectKind, word.text), selector, amount or Number(1, span=word.span))
 
     def swap(self, amount: Expr, swapped: Expr, selector: s.Selector) -> s.Statement:
         return s.Effect("swap", selector, amount, swapped)
@@ -194,7 +196,7 @@ class LineBuilder(FormulaBuilder):
 
     def die_effect(self, word: Token, faces: list[tuple[str, Expr]] | None, selector: s.Selector) -> s.Statement:
         kind, _, one = word.text.partition(" ")
-        return s.Effect(kind, selector, faces=faces or [], just_one=bool(one))
+        return s.Effect(cast(s.EffectKind, kind), selector, faces=faces or [], just_one=bool(one))
 
     def treat(self, word: Token, faces: list[tuple[str, Expr]], amount: Expr, selector: s.Selector) -> s.Statement:
         return s.Effect("treat", selector, amount, faces=faces, just_one=word.text != "treat")
@@ -224,13 +226,13 @@ class LineBuilder(FormulaBuilder):
         return s.Remove(first, name, whom) if name else s.Remove(None, first, whom)
 
     def roll_step(self, words: list[Name], *parts: tuple[Any, ...]) -> s.Statement:
-        return _invoke(s.Invoke("roll", words), parts)
+        return _invoke(s.RollStep(words), parts)
 
     def do_step(self, words: list[Name], *parts: tuple[Any, ...]) -> s.Statement:
-        return _invoke(s.Invoke("do", words), parts)
+        return _invoke(s.DoStep(words), parts)
 
 
-def _invoke(line: s.Invoke, parts: tuple[tuple[Any, ...], ...]) -> s.Invoke:
+def _invoke(line: s.RollStep | s.DoStep, parts: tuple[tuple[Any, ...], ...]) -> s.Statement:
     for word, *rest in parts:
         _fill(line, _CALL_PARTS.get(word.text, word.text), rest[0] if rest else True, word.span)
     return line

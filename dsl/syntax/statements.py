@@ -1,14 +1,38 @@
-"""The tree of a rule file: one node a line."""
+"""The tree of a rule file: one node for each kind of line.
 
-from collections.abc import Callable, Iterator
+A new kind goes into one of the unions at the end, which say where it may stand. The type checker then names every
+place that has yet to handle it. Fields with `init=False` are filled in by the checker.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from rulebridge.dsl.syntax.formulas import Expr, Name
 from rulebridge.dsl.syntax.nodes import Node, node
 from rulebridge.dsl.syntax.source import NOWHERE, Span
 
+if TYPE_CHECKING:
+    from rulebridge.dsl import model as m
+
 Bindings = list[tuple[Name, Expr]]
+ValueSort = Literal["stat", "value", "quantity", "resource", "toggle", "memory", "fact", "setting", "constant"]
+RoutineSort = Literal["action", "procedure", "event", "cost"]
+EffectKind = Literal[
+    "add",
+    "multiply",
+    "at most",
+    "at least",
+    "advantage",
+    "disadvantage",
+    "swap",
+    "replace",
+    "reroll",
+    "explode",
+    "treat",
+]
+FlagWord = Literal["placeholder", "unofficial", "out of play", "gm only", "quiet", "off the sheet"]
+Moment = Literal["before", "after", "on"]
 
 
 @node
@@ -22,6 +46,7 @@ class Message(Node):
 class Limit(Node):
     count: Expr
     period: Name
+    per: str = field(default="", init=False, compare=False, repr=False)
 
 
 @node
@@ -37,6 +62,7 @@ class Duration(Node):
     edge: str
     words: list[Name]
     count: Expr | None = None
+    ending: "m.Ending" = field(init=False, compare=False, repr=False)
 
 
 @node
@@ -46,6 +72,11 @@ class Choices(Node):
     items: Expr
     highest: Expr | None = None
     declares: bool = False
+
+    @property
+    def words(self) -> list[Name]:
+        """Those of `one of`."""
+        return [each for each in self.items.children() if isinstance(each, Name)]
 
 
 @node
@@ -70,7 +101,7 @@ class Selector(Node):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Statement(Node):
+class BaseLine(Node):
     """A line with the clauses that may follow any line, and the block under it."""
 
     span: Span = field(default=NOWHERE, compare=False, repr=False)
@@ -81,15 +112,19 @@ class Statement(Node):
     then_ends: bool = False
     opens_block: bool = False
     body: "list[Statement]" = field(default_factory=list)
-    # Set by the checker, where a line stands for more than its names say.
-    meaning: Any = field(default=None, compare=False, repr=False)
     # Set by the compiler: takes a Frame and runs the block.
     run_body: Callable[[Any], None] = field(init=False, compare=False, repr=False)
 
     def walk(self) -> "Iterator[Statement]":
-        yield self
+        yield cast("Statement", self)
         for line in self.body:
             yield from line.walk()
+
+    def steps(self) -> "Iterator[Statement]":
+        """As `walk`, with what a `let` is made from in the place of that line."""
+        return (
+            each.value if isinstance(each, Let) and isinstance(each.value, Producer) else each for each in self.walk()
+        )
 
     def formulas(self) -> list[Expr]:
         """The formulas and names on this line, without those of its block."""
@@ -106,19 +141,19 @@ def _gather(item: object, found: list[Expr]) -> None:
     elif isinstance(item, list | tuple):
         for each in item:
             _gather(each, found)
-    elif isinstance(item, Statement):
+    elif isinstance(item, BaseLine):
         found.extend(item.formulas())
     elif isinstance(item, Message | Limit | Cost | Duration | Choices | Pick | Selector):
         _gather(list(vars(item).values()), found)
 
 
 @node
-class Broken(Statement):
+class Broken(BaseLine):
     """A line that could not be read. Its block is still read, for the slips in it."""
 
 
 @node
-class Group(Statement):
+class Group(BaseLine):
     """`when CONDITION:` alone."""
 
 
@@ -126,25 +161,25 @@ class Group(Statement):
 
 
 @node
-class PackLine(Statement):
-    word: str
+class PackLine(BaseLine):
+    word: Literal["game", "pack"]
     name: Name
     version: str | None
 
 
 @node
-class Needs(Statement):
+class Needs(BaseLine):
     name: Name
     version: str | None
 
 
 @node
-class Suggests(Statement):
+class Suggests(BaseLine):
     name: Name
 
 
 @node
-class Credit(Statement):
+class Credit(BaseLine):
     word: str
     text: str
 
@@ -153,47 +188,48 @@ class Credit(Statement):
 
 
 @node
-class Rounding(Statement):
+class Rounding(BaseLine):
     words: list[Name]
 
 
 @node
-class Spans(Statement):
+class Spans(BaseLine):
     names: list[Name]
 
 
 @node
-class Turns(Statement):
+class Turns(BaseLine):
     period: Name
     keys: list[Expr]
     repeating: Expr | None
+    fight: str = field(default="", init=False, compare=False, repr=False)
 
 
 @node
-class Measure(Statement):
-    word: str
+class Measure(BaseLine):
+    word: Literal["advantage", "distance"]
     formula: Expr
 
 
 @node
-class OpenRolls(Statement):
+class OpenRolls(BaseLine):
     selector: Selector
 
 
 @node
-class Kind(Statement):
+class Kind(BaseLine):
     words: list[Name]
     one_active: str | None
 
 
 @node
-class Symbols(Statement):
+class Symbols(BaseLine):
     names: list[Name]
 
 
 @node
-class ValueLine(Statement):
-    word: str
+class ValueLine(BaseLine):
+    word: ValueSort
     names: list[Name]
     formula: Expr | None
     highest: Expr | None = None
@@ -205,94 +241,99 @@ class ValueLine(Statement):
     tags: list[Name] = field(default_factory=list)
     in_place_of: Selector | None = None
     choices: Choices | None = None
+    resets_each: str = field(default="", init=False, compare=False, repr=False)
 
 
 @node
-class RollLine(Statement):
+class RollLine(BaseLine):
     words: list[Name]
     tags: list[Name] | None
     formula: Expr
+    roll: "m.RollRule | None" = field(default=None, init=False, compare=False, repr=False)
 
 
 @node
-class Outcomes(Statement):
+class Outcomes(BaseLine):
     selector: Selector
 
 
 @node
-class Outcome(Statement):
-    word: str
+class Outcome(BaseLine):
+    word: Literal["succeed as", "fail as"]
     name: Name
 
 
 @node
-class Function(Statement):
+class Function(BaseLine):
     name: Name
     parameters: list[Name] | None
     formula: Expr
 
 
 @node
-class RoutineLine(Statement):
-    word: str
+class RoutineLine(BaseLine):
+    word: RoutineSort
     words: list[Name]
     parameters: list[Name] | None
+    routine: "m.Routine | None" = field(default=None, init=False, compare=False, repr=False)
+    variant: "m.RoutineVariant | None" = field(default=None, init=False, compare=False, repr=False)
 
 
 @node
-class Script(Statement):
-    word: str
+class Script(BaseLine):
+    word: Literal["test", "scene"]
     name: Name
 
 
 @node
-class FeatureLine(Statement):
+class FeatureLine(BaseLine):
     extends: str | None
     words: list[Name]
+    feature: "m.Feature | None" = field(default=None, init=False, compare=False, repr=False)
 
 
 # What a feature or an action says of itself
 
 
 @node
-class Note(Statement):
+class Note(BaseLine):
     text: str
 
 
 @node
-class Flag(Statement):
-    word: str
+class Flag(BaseLine):
+    word: FlagWord
 
 
 @node
-class Require(Statement):
+class Require(BaseLine):
     condition: Expr
     message: Message | None
 
 
 @node
-class Relation(Statement):
-    word: str
+class Relation(BaseLine):
+    word: Literal["excludes", "overrides", "grants"]
     names: list[Name]
 
 
 @node
-class Stacks(Statement):
+class Stacks(BaseLine):
     most: Expr
 
 
 @node
-class OneForEach(Statement):
+class OneForEach(BaseLine):
     name: Name
 
 
 @node
-class Lasts(Statement):
+class Lasts(BaseLine):
     duration: Duration
 
 
 @node
-class Given(Statement):
+class Given(BaseLine):
     name: Name
     choices: Choices | None
     default: Expr | None
@@ -300,7 +341,7 @@ class Given(Statement):
 
 
 @node
-class Warn(Statement):
+class Warn(BaseLine):
     message: Message
 
 
@@ -308,25 +349,25 @@ class Warn(Statement):
 
 
 @node
-class Effect(Statement):
-    """`kind` is add, multiply, at most, at least, advantage, disadvantage, swap, replace, reroll, explode or treat."""
-
-    kind: str
+class Effect(BaseLine):
+    kind: EffectKind
     selector: Selector
     amount: Expr | None = None
     swapped: Expr | None = None
     faces: list[tuple[str, Expr]] = field(default_factory=list)
     just_one: bool = False
+    # Only among steps. Under a feature, the feature holds its hook.
+    hook: "m.Hook | None" = field(default=None, init=False, compare=False, repr=False)
 
 
 @node
-class Forbid(Statement):
-    word: str
+class Forbid(BaseLine):
+    word: Literal["forbid", "forbid spending", "immune to", "suppress"]
     selector: Selector
 
 
 @node
-class CostChange(Statement):
+class CostChange(BaseLine):
     """`extra 1 Minor for move`. A waiver without an amount waives all of that cost."""
 
     waives: bool
@@ -336,26 +377,26 @@ class CostChange(Statement):
 
 
 @node
-class Handler(Statement):
-    moment: str
+class Handler(BaseLine):
+    moment: Moment
     selector: Selector
 
 
 @node
-class Option(Statement):
+class Option(BaseLine):
     name: Name
-    moment: str
+    moment: Moment
     selector: Selector
 
 
 @node
-class RivalOption(Statement):
+class RivalOption(BaseLine):
     name: Name
     rival: Name
 
 
 @node
-class Reach(Statement):
+class Reach(BaseLine):
     """`for allies within Close:`"""
 
     crowds: list[Name]
@@ -366,32 +407,32 @@ class Reach(Statement):
 
 
 @node
-class Let(Statement):
+class Let(BaseLine):
     name: Name
-    value: Expr | Statement
+    value: "Expr | Producer"
 
 
 @node
-class Assign(Statement):
+class Assign(BaseLine):
     place: Expr
     value: Expr
 
 
 @node
-class Change(Statement):
-    word: str
+class Change(BaseLine):
+    word: Literal["gain", "lose", "give", "drain"]
     amount: Expr
     resource: Name
     whom: Expr | None = None
 
 
 @node
-class Refill(Statement):
+class Refill(BaseLine):
     names: list[Name]
 
 
 @node
-class Apply(Statement):
+class Apply(BaseLine):
     count: Expr | None
     feature: Expr
     whom: Expr | None
@@ -400,14 +441,14 @@ class Apply(Statement):
 
 
 @node
-class Remove(Statement):
+class Remove(BaseLine):
     count: Expr | None
     feature: Expr
     whom: Expr | None
 
 
 @node
-class Deal(Statement):
+class Deal(BaseLine):
     amount: Expr
     action: Name
     whom: Expr
@@ -415,30 +456,55 @@ class Deal(Statement):
 
 
 @node
-class Operate(Statement):
-    word: str
-    subject: Expr
+class Spend(BaseLine):
+    amount: Expr
+    currency: Name
 
 
 @node
-class Delay(Statement):
+class Activate(BaseLine):
+    feature: Expr
+
+
+@node
+class Dismiss(BaseLine):
+    whom: Expr
+
+
+@node
+class Reorder(BaseLine):
+    whom: Expr
+
+
+@node
+class KeepTry(BaseLine):
+    total: Expr
+
+
+@node
+class ForgetDistances(BaseLine):
+    whom: Expr
+
+
+@node
+class Delay(BaseLine):
     whom: Expr
     places: Expr
 
 
 @node
-class Settle(Statement):
+class Settle(BaseLine):
     rolls: list[Expr]
 
 
 @node
-class Judge(Statement):
+class Judge(BaseLine):
     roll: Expr
     against: Expr
 
 
 @node
-class Ask(Statement):
+class Ask(BaseLine):
     most: Expr | None
     name: Name
     whom: Expr | None
@@ -447,60 +513,69 @@ class Ask(Statement):
 
 
 @node
-class Say(Statement):
-    word: str
+class Say(BaseLine):
+    word: Literal["say", "also say", "tell gm"]
     message: Message
 
 
 @node
-class If(Statement):
+class If(BaseLine):
     condition: Expr
 
 
 @node
-class Else(Statement):
+class Else(BaseLine):
     word: str
     condition: Expr | None
 
 
 @node
-class For(Statement):
+class For(BaseLine):
     name: Name
     items: Expr
     highest: Expr | None = None
 
 
 @node
-class As(Statement):
+class As(BaseLine):
     whom: Expr
 
 
 @node
-class Tiers(Statement):
+class Tiers(BaseLine):
     total: Expr
     or_lower: str | None
 
 
 @node
-class Tier(Statement):
+class Tier(BaseLine):
     least: Expr
 
 
 @node
-class Stop(Statement):
-    word: str
+class Stop(BaseLine):
+    """Ends these steps."""
 
 
 @node
-class Return(Statement):
+class Cancel(BaseLine):
+    """Ends the action or event that these steps come before."""
+
+
+@node
+class EndTurn(BaseLine):
+    """Passes the turn once the command is over. The steps go on."""
+
+
+@node
+class Return(BaseLine):
     value: Expr
 
 
 @node
-class Invoke(Statement):
-    """`roll WORDS ...` or `do WORDS ...`"""
+class Invoke(BaseLine):
+    """What `roll WORDS ...` and `do WORDS ...` share."""
 
-    word: str
     words: list[Name]
     at: Expr | None = None
     actor: Expr | None = None
@@ -512,7 +587,20 @@ class Invoke(Statement):
 
 
 @node
-class Create(Statement):
+class RollStep(Invoke):
+    # None where a word, as in `manner attack`, is known only in play.
+    roll: "m.RollRule | None" = field(default=None, init=False, compare=False, repr=False)
+
+
+@node
+class DoStep(Invoke):
+    routine: "m.Routine | None" = field(default=None, init=False, compare=False, repr=False)
+    # The words after the routine's name.
+    loose: Sequence[Name] = field(default=(), init=False, compare=False, repr=False)
+
+
+@node
+class Create(BaseLine):
     sort: Name
     name: Message
     bindings: Bindings | None
@@ -522,21 +610,67 @@ class Create(Statement):
 
 
 @node
-class CommandLine(Statement):
+class CommandLine(BaseLine):
     text: str
 
 
 @node
-class Expect(Statement):
+class Expect(BaseLine):
     condition: Expr
 
 
 @node
-class ExpectThat(Statement):
+class ExpectThat(BaseLine):
     word: str
     name: Name | None = None
 
 
 @node
-class StartFrom(Statement):
+class StartFrom(BaseLine):
     name: Name
+
+
+Heading = PackLine | Needs | Suggests | Credit | Rounding | Spans | Turns | Measure | OpenRolls
+# These may stand at the top of a file or under a feature.
+Declaration = Symbols | ValueLine | RollLine | RoutineLine
+FileDeclaration = Kind | Outcomes | Function | FeatureLine
+Trait = Require | Relation | Stacks | OneForEach | Lasts | Given | Warn
+# What waits for a roll, a value or a moment.
+Hooked = Effect | Forbid | CostChange | Handler | Option | RivalOption
+Producer = RollStep | DoStep | Create
+SimpleStep = (
+    Let
+    | Assign
+    | Change
+    | Spend
+    | Refill
+    | Apply
+    | Remove
+    | Deal
+    | Activate
+    | Dismiss
+    | Reorder
+    | KeepTry
+    | ForgetDistances
+    | Delay
+    | Settle
+    | Judge
+    | Ask
+    | Say
+    | Stop
+    | Cancel
+    | EndTurn
+    | Return
+    | Producer
+)
+BlockStep = If | Else | For | As | Tiers | Group
+TestLine = CommandLine | Expect | ExpectThat | StartFrom
+
+# Where each may stand.
+InFile = Heading | Declaration | FileDeclaration | Script | Option | RivalOption | Note | Flag
+InGroup = Hooked | Reach | Group | Note
+InFeature = Declaration | Trait | InGroup | Flag
+InSteps = SimpleStep | BlockStep | Effect | Require | Warn | Note
+InRoutine = InSteps | Given | Flag
+InScript = TestLine | Note
+Statement = InFile | InFeature | InRoutine | InScript | Tier | Outcome | Broken

@@ -131,7 +131,7 @@ class _Builder:
     def _take(self, taken: Taken, patient: bool = False) -> bool:
         """False if it is `patient` and a requirement is not met yet."""
         index = self.rehearsal.rules.features
-        named = [each for each in index.get(key_of(taken.name), ()) if each.kind.key not in ("rule", "sort")]
+        named = [each for each in index.get(key_of(taken.name), ()) if each.is_taken]
         found = [each for each in named if taken.kinds <= set(each.kind.words)]
         if not found:
             guess = nearest(taken.name, (each.name for each in index.all() if taken.kinds <= set(each.kind.words)))

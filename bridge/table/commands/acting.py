@@ -68,7 +68,7 @@ def read_roll(context: Context) -> tuple[Frame, m.RollRule | f.Expr]:
 
 
 def _is_own(node: f.Expr) -> bool:
-    meaning = getattr(node, "meaning", None)
+    meaning = node.meaning
     return isinstance(meaning, m.Value) and all(each.feature for each in meaning.variants)
 
 
@@ -101,7 +101,7 @@ def _refuse_prying(context: Context, formula: f.Expr) -> None:
 
 
 def _looks_around(call: f.Call) -> bool:
-    inside = list(call.function.meaning.line.formula.walk())
+    inside = list(call.function.means(m.Function).line.formula.walk())
     return any(
         isinstance(each, f.Belonging | f.Has)
         or (isinstance(each, f.Call) and isinstance(each.function.meaning, m.Function) and _looks_around(each))
@@ -125,7 +125,7 @@ def do(context: Context) -> bool:
             joined(words[:end]).span,
             "Try help.",
         )
-    gm_only = any("gm only" in each.flags for each in routine.variants)
+    gm_only = routine.gm_only
     if gm_only:
         require_gm(context.player, f"use {routine.name}")
     actor = context.actor(

@@ -144,7 +144,7 @@ def test_every_line_of_every_shipped_file_reads_back():
             kinds.add(type(line))
         for index in (loaded.features, loaded.routines, loaded.values, loaded.functions):
             assert all(list(topic(loaded, each).lines()) for each in index.all() if each.span.text)
-    assert {s.Effect, s.Invoke, s.Tiers, s.Expect} <= kinds
+    assert {s.Effect, s.DoStep, s.Tiers, s.Expect} <= kinds
 
 
 def test_explain_lists_every_roll_and_value_that_a_rule_touches():

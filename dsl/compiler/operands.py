@@ -1,0 +1,52 @@
+"""The ways in which a step reads its formulas: as a number, as a crowd, or as something to keep."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rulebridge.dsl.compiler.names import Evaluator
+from rulebridge.dsl.runtime import rolling, values
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.things import Number, entities, sealed
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Expr
+
+
+def shown_whole(node: Expr) -> Evaluator:
+    """A sum with dice in it is shown as one roll."""
+    return (lambda frame: rolling.aloud(frame, node)) if isinstance(node, f.Sum) and node.has_dice else node.evaluate
+
+
+def number(node: Expr) -> Callable[[Frame], Number]:
+    value, span = shown_whole(node), node.span
+    return lambda frame: values.as_number(frame, value(frame), span)
+
+
+def sealed_value(node: Expr) -> Evaluator:
+    """For what is kept and read later: it stays as secret as what it came from."""
+    value = shown_whole(node)
+
+    def keep(frame: Frame) -> Any:
+        secrets = frame.run.secrets
+        return sealed(frame.run, value(frame), secrets)
+
+    return keep
+
+
+def bindings(pairs: s.Bindings | None) -> Callable[[Frame], dict[str, Any]]:
+    named = [(name.key, sealed_value(formula)) for name, formula in pairs or ()]
+    return lambda frame: {key: value(frame) for key, value in named}
+
+
+def crowd(node: Expr | None) -> Callable[[Frame], list[Entity]]:
+    """Without those who have left since they were named. With no formula, me."""
+    if node is None:
+        return lambda frame: [frame.me]
+
+    def those(frame: Frame) -> list[Entity]:
+        found = entities(node.evaluate(frame), node.span)
+        frame.run.step(node.span, len(found))
+        return [each for each in found if "name" in each.fields or not each.id]
+
+    return those

@@ -1,0 +1,90 @@
+"""The steps that speak to the table: `ask`, `say` and `require`."""
+
+from typing import Any
+
+from rulebridge.dsl.compiler.names import Evaluator
+from rulebridge.dsl.errors import Refused, Undecided
+from rulebridge.dsl.runtime import details, hooks, things, values
+from rulebridge.dsl.runtime.messages import told
+from rulebridge.dsl.runtime.questions import choose, confirm
+from rulebridge.dsl.runtime.run import Frame, Line, Skip
+from rulebridge.dsl.syntax import formulas as f
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.names import spoken
+
+
+def compile_ask(line: s.Ask) -> Evaluator:
+    name, title = line.name.key, spoken(line.name.text)
+
+    def ask(frame: Frame) -> Any:
+        run = frame.run
+        who = things.entity(line.whom.evaluate(frame), line.whom.span) if line.whom else frame.me
+        said = told(frame, line.prompt) if line.prompt else None
+        rule = f"{frame.holding.feature.name}: " if frame.holding and frame.holding.field else ""
+        prompt = (said.text if who.is_npc or not who.id else said.public or "") if said else f"{rule}{title}?"
+        if line.choices is None:
+            return bool(confirm(run, who, name, prompt))
+        secrets = run.secrets
+        items = details.choices_of(frame, line.choices)
+        if run.secrets != secrets and not who.hidden and any(isinstance(each, things.Number) for each in items):
+            # The choices would give an NPC's number away.
+            who, prompt = run.world.table, f"For {who.name}: {prompt}"
+        if not items and line.choices.highest:
+            raise Refused("no_choice", f"{frame.me.name} has no {title} to choose from.", line.span)
+        most = int(max(0, values.number(frame, line.most))) if line.most else None
+        return choose(run, who, name, prompt, items, most)
+
+    return ask
+
+
+def compile_say(line: s.Say) -> Evaluator:
+    message = line.message
+
+    def also_say(frame: Frame) -> None:
+        said, log = told(frame, message), frame.run.log
+        last = log[-1] if log else None
+        if isinstance(last, Line) and last.public is not None and not frame.run.probing:
+            joint = " " if last.text.endswith((":", ".")) else ", "
+            log[-1] = Line(last.text + joint + said.text, last.public and f"{last.public}{joint}{said.public}")
+        else:
+            log.append(said)
+
+    match line.word:
+        case "say":
+            return lambda frame: frame.run.log.append(told(frame, message))
+        case "also say":
+            return also_say
+        case "tell gm":
+            return lambda frame: frame.run.log.append(Line(told(frame, message).text, None))
+
+
+def compile_require(line: s.Require) -> Evaluator:
+    condition = line.condition
+    names = (each.function if isinstance(each, f.Call) else each for each in condition.walk())
+    ranged = any(isinstance(each, f.Within) or (isinstance(each, f.Name) and each.key == "distance") for each in names)
+    waiver = "range" if ranged else "all"
+
+    def require(frame: Frame) -> None:
+        run = frame.run
+        if run.waives(waiver):
+            return
+        # A range check is no reason to ask how far apart two are: the table can see that.
+        asks_distance, run.asks_distance = run.asks_distance, False
+        try:
+            if things.truth(condition.evaluate(frame), condition.span):
+                return
+        except Undecided as error:
+            if not ranged or error.code == "unset":
+                raise
+            run.skipped.append(Skip("range check", hooks.reason(error)))
+            return
+        finally:
+            run.asks_distance = asks_distance
+        said = told(frame, line.message) if line.message else Line(*[f"This needs {condition.span.text}."] * 2)
+        refusal = Refused(
+            "out_of_range" if ranged else "requirement", said.text, hint=f"The GM can add waive={waiver}."
+        )
+        refusal.public = said.public
+        raise refusal
+
+    return require
