@@ -48,7 +48,7 @@ def read_formula(
     text, values = " ".join(words), dict(map(_assignment, assignments))
     if not rule_files:
         # Most formulas need only the game's rounding, and loading a whole game takes longer than the rest together.
-        header = finding.read_source(finding.game_folder(system or finding.DEFAULT_GAME) / "game.rules").text
+        header = (finding.game_folder(system or finding.DEFAULT_GAME) / "game.rules").read_text("utf-8", "replace")
         rounding = re.search(r"^rounding (\w+(?: up)?)", header, re.MULTILINE)
         try:
             return Formula(text, values, rules=Rules(rounding=rounding[1] if rounding else "exact"), dialect=dialect)

@@ -10,11 +10,12 @@ import click
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import counted, say
 from rulebridge.bridge.packs import finding, pins
+from rulebridge.bridge.packs.decoding import decode
 from rulebridge.bridge.storage import surroundings
 from rulebridge.bridge.storage.disk import write_whole
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.formatter import formatted
-from rulebridge.dsl.syntax.source import Source, Span, decode
+from rulebridge.dsl.syntax.source import Source, Span
 
 
 @click.command()

@@ -8,8 +8,9 @@ from rulebridge.bridge.characters.importers import read_character
 from rulebridge.bridge.characters.importers.outlines import Import, text_in
 from rulebridge.bridge.cli import _options, _tables
 from rulebridge.bridge.host import scratch_table
+from rulebridge.bridge.packs.decoding import decode
 from rulebridge.dsl.errors import RuleError, listed
-from rulebridge.dsl.syntax.source import Source, decode
+from rulebridge.dsl.syntax.source import Source
 
 # An export may carry its portrait.
 _MOST_BYTES = 32 * 2**20

@@ -8,9 +8,9 @@ import click
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.host import HostedTable, play_demo, scratch_table
+from rulebridge.bridge.packs.decoding import decode
 from rulebridge.bridge.packs.finding import read_source, suggested
 from rulebridge.bridge.table.table import Table
-from rulebridge.dsl.syntax.source import decode
 
 
 @click.command()

@@ -14,9 +14,10 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from rulebridge.bridge.packs import finding, pins
+from rulebridge.bridge.packs.decoding import decode
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.syntax.source import Source, decode
+from rulebridge.dsl.syntax.source import Source
 
 MOST_BYTES = limits.FILE_BYTES
 SECONDS = 20

@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 
 import rulebridge.rules
+from rulebridge.bridge.packs.decoding import decode
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax.names import key_of
-from rulebridge.dsl.syntax.source import Source, decode
+from rulebridge.dsl.syntax.source import Source
 
 SHIPPED = Path(rulebridge.rules.__file__).resolve().parent
 DEFAULT_GAME = "paradigm"

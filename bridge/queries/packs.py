@@ -12,13 +12,14 @@ from rulebridge.bridge.characters import exporting
 from rulebridge.bridge.characters.importers import read_character
 from rulebridge.bridge.host import HostedTable, play_whole
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
+from rulebridge.bridge.packs.decoding import decode
 from rulebridge.bridge.packs.headings import file_stem
 from rulebridge.bridge.table.requests import require_control, require_gm
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, unknown
 from rulebridge.dsl.syntax.names import key_of
-from rulebridge.dsl.syntax.source import Source, decode
+from rulebridge.dsl.syntax.source import Source
 
 Args = Mapping[str, Any]
 Later = Callable[[], dict[str, Any]]

@@ -1,17 +1,9 @@
 """Rule text, and places in it."""
 
-import codecs
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,20 +59,6 @@ class Span(NamedTuple):
 
 
 NOWHERE = Span(Source("built-in", ""), 0, 0)
-
-
-def decode(data: bytes) -> str:
-    """Read a file as editors and word processors save it."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return clean(data.decode(encoding, "replace"))
-    if data.count(0) * 4 > len(data):
-        little = data[1::2].count(0) > data[::2].count(0)
-        return clean(data.decode("utf-16-le" if little else "utf-16-be", "replace"))
-    try:
-        return clean(data.decode("utf-8"))
-    except UnicodeDecodeError:
-        return clean(data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"))
 
 
 def clean(text: str) -> str:

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from rulebridge.dsl.syntax.source import decode
+from rulebridge.bridge.packs.decoding import decode
 from tests.support.skirmish import Game, mistakes, rules
 
 
