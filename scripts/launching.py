@@ -34,6 +34,11 @@ class Server:
         return welcome
 
 
+def expect(holds: object, what: str) -> None:
+    if not holds:
+        raise AssertionError(what)
+
+
 def serve(folder: Path, *options: str) -> list[str]:
     return ["-m", "rulebridge.bridge.cli", "serve", str(folder), "--port", "0", *options]
 

@@ -1,5 +1,7 @@
 """Kills the bridge at random moments under load, and checks that every acknowledged command is there exactly once.
 
+Then kills it as often in the middle of a change to the rules.
+
 python scripts/soak.py [--kills 200] [--seed 1]
 """
 
@@ -14,7 +16,8 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
-from launching import Frame, Server, command, receive, running, serve, started, wait_for
+import soak_changes
+from launching import Frame, Server, command, expect, receive, running, serve, started, wait_for
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
@@ -31,11 +34,6 @@ option Push after check costs 1 Luck: +1d4 to this roll
 action tally:
     gain 1 Score
 """
-
-
-def expect(holds: object, what: str) -> None:
-    if not holds:
-        raise AssertionError(what)
 
 
 class Player:
@@ -158,6 +156,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         try:
             found = asyncio.run(soak(Path(scratch), options.kills, options.seed))
+            found += asyncio.run(soak_changes.soak(Path(scratch), options.kills, options.seed))
         except AssertionError as failure:
             sys.exit(f"FAILED with seed {options.seed}: {failure}")
-    print(f"Nothing was lost or doubled: {', '.join(f'{count:,} {what}' for what, count in found.items())}.")
+    print(f"Nothing was lost, doubled or half done: {', '.join(f'{count:,} {what}' for what, count in found.items())}.")
