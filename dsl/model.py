@@ -397,6 +397,7 @@ class Rules:
     choice_names: set[str] = field(default_factory=set)
     question_names: set[str] = field(default_factory=set)
     hooks: list[Hook] = field(default_factory=list)
+    phrases: list[tuple[Pack, s.Phrase]] = field(default_factory=list)
     tests: list[Script] = field(default_factory=list)
     scenes: Index[Script] = field(default_factory=Index)
     # Formulas that must not roll. Whether they do is known once every function is checked.

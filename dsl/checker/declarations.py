@@ -89,6 +89,8 @@ class Declarer:
             case s.Script(_, name):
                 _refuse_twin(name, [each for each in rules.scenes.get(name.key, []) if each.pack is pack])
                 rules.scenes.add(m.Script(name.text, pack, name.span, line=line))
+            case s.Phrase():
+                rules.phrases.append((pack, line))
             case s.FeatureLine():
                 self._feature(line, pack)
             case s.Option(name) | s.RivalOption(name):

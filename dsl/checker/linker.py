@@ -85,6 +85,9 @@ def _declaration(line: s.Statement, scope: Scope) -> None:
         case s.FeatureLine() | s.Option() | s.RivalOption() | s.Note() | s.Flag():
             # Checked with their feature, if at all.
             pass
+        case s.Phrase():
+            # Play never reads one, so dsl/sentences checks it and loading does not pay for that.
+            pass
         case _:
             assert_never(line)
 

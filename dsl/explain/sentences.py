@@ -123,6 +123,8 @@ class Teller:
                 )
             case s.Symbols(names):
                 return f"rules may use the {'words' if names[1:] else 'word'} {all_of(names)}"
+            case s.Phrase(sayings, _, meaning):
+                return f"in a sentence, {listed(f'“{each}”' for each in sayings)} stands for {meaning}"
             case s.ValueLine():
                 return self._value(line)
             case s.RollLine(words, tags, formula):

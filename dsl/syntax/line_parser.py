@@ -34,10 +34,10 @@ _NODES: dict[str, Callable[..., s.Statement | s.Cost | s.Choices]] = {
     **{"say": s.Say, "if_step": s.If, "else_step": s.Else, "for_each": s.For, "for_range": s.For, "as_step": s.As},
     **{"tiers": s.Tiers, "tier": s.Tier, "stop": s.Stop, "return_step": s.Return, "create": s.Create},
     **{"activate": s.Activate, "dismiss": s.Dismiss, "reorder": s.Reorder, "keep_try": s.KeepTry},
-    **{"forget_distances": s.ForgetDistances, "cancel": s.Cancel, "end_turn": s.EndTurn},
+    **{"forget_distances": s.ForgetDistances, "cancel": s.Cancel, "end_turn": s.EndTurn, "phrase": s.Phrase},
     **{"expect": s.Expect, "expect_word_line": s.ExpectThat, "start_from": s.StartFrom, "from_source": s.Choices},
 }
-_LISTS = ("words", "names", "crowd_names", "picks", "bindings")
+_LISTS = ("words", "names", "crowd_names", "picks", "bindings", "strings")
 _TUPLES = ("binding", "value_part", "call_part")
 _VALUE_PARTS = {
     **{"max": "highest", "min": "lowest", "starts": "starts", "max entered": "max_entered", "tagged": "tags"},

@@ -228,6 +228,15 @@ class Symbols(BaseLine):
 
 
 @node
+class Phrase(BaseLine):
+    """What people call something. `meaning` is rule text, left unread until a sentence needs it or `check` looks."""
+
+    sayings: list[str]
+    sort: Name | None
+    meaning: str
+
+
+@node
 class ValueLine(BaseLine):
     word: ValueSort
     names: list[Name]
@@ -633,7 +642,7 @@ class StartFrom(BaseLine):
 Heading = PackLine | Needs | Suggests | Credit | Rounding | Spans | Turns | Measure | OpenRolls
 # These may stand at the top of a file or under a feature.
 Declaration = Symbols | ValueLine | RollLine | RoutineLine
-FileDeclaration = Kind | Outcomes | Function | FeatureLine
+FileDeclaration = Kind | Outcomes | Function | FeatureLine | Phrase
 Trait = Require | Relation | Stacks | OneForEach | Lasts | Given | Warn
 # What waits for a roll, a value or a moment.
 Hooked = Effect | Forbid | CostChange | Handler | Option | RivalOption
