@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from rulebridge.bridge.authoring import garbage
 from rulebridge.bridge.authoring.rule_files import FiledTable
 from rulebridge.bridge.packs import finding, pins
 from rulebridge.bridge.packs.headings import file_stem
@@ -55,6 +56,7 @@ class Loaded:
 @lru_cache(maxsize=4)
 def loaded(draft: Draft) -> Loaded:
     """Kept, since a draft is checked, then tried, then saved."""
+    garbage.sweep()
     sources = draft.sources()
     try:
         return Loaded(sources[0], load(*sources))

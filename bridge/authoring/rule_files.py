@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from rulebridge.bridge.authoring import differences
+from rulebridge.bridge.authoring import differences, garbage
 from rulebridge.bridge.storage import changes, last_good
 from rulebridge.bridge.storage.folder import Folder, Stamp
 from rulebridge.bridge.storage.journal import Journal
@@ -33,6 +33,7 @@ def read_rules(folder: Folder, known: Stamp | None = None) -> Reading | None:
             if (stamp := folder.stamp()) == known:
                 return None
             sources = folder.sources()
+        garbage.sweep()
         rules = load(*sources)
         last_good.keep(folder, sources)
         return Reading(stamp, rules)

@@ -1,7 +1,6 @@
 """Writes one file so that it lasts. A change to a table's rules or settings goes through changes.py."""
 
 import os
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -56,7 +55,8 @@ def copy(path: Path, target: Path) -> None:
     """With its time, so that a file which is put back does not look edited."""
     write(target, path.read_bytes(), mode_of(path))
     with suppress(OSError):
-        shutil.copystat(path, target)
+        status = path.stat()
+        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def flush_folder(path: Path) -> None:
