@@ -5,10 +5,11 @@
  * @typedef {{negative: boolean, formula: string, value: number, term: object}} Summand
  */
 
+import { toNumber } from "../common/words.js";
+
 /** @param {Amount} amount */
 export function numberOf(amount) {
-  const [above, below = "1"] = String(amount).split("/");
-  return tidy(Number(above) / Number(below));
+  return tidy(toNumber(amount));
 }
 
 /** @param {number} value */

@@ -1,5 +1,5 @@
 /**
- * A GM's browser: it holds the socket and, while it has the duty, runs everyone's commands, posts the cards and mirrors
+ * A GM's browser: it holds the socket and, if it is the elected tab, runs everyone's commands, posts the cards and mirrors
  * the table. Its writes run in one queue, so cards keep their order and no write overtakes an edit.
  *
  * @import { TableEvent } from "../common/frames.js"
@@ -12,7 +12,7 @@ import { activeGMs, deliver, onNote, respond, send } from "./channel.js";
 import { remember } from "./chat.js";
 import { throwHiddenDice } from "./dice.js";
 import { el, notify } from "./dom.js";
-import { Duty } from "./duty.js";
+import { Election } from "./election.js";
 import { castFor, mirror, scenesInUse } from "./mirror.js";
 import { showPanel } from "./panel.js";
 import { markOf, post, recentCards, settleCards } from "./posting.js";
@@ -29,8 +29,8 @@ export class Relay {
   client = new BridgeClient({ link: "" });
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
-  #duty = new Duty(
-    () => this.#reach(),
+  #election = new Election(
+    () => this.#readiness(),
     () => this.remirror(),
   );
   /** @type {Map<string, {user: User.Stored, reply: Promise<Reply>}>} By the id that the bridge gets. */
@@ -80,7 +80,7 @@ export class Relay {
       ok ? notify("info", text) : showPanel("A rule file is broken", [el("pre", "", text)], "fault"),
     );
     client.on("status", ({ state, problem }) => {
-      this.#duty.announce();
+      this.#election.announce();
       if (state === "connected" && troubled) notify("info", "Connected to the bridge.");
       const isTrouble = problem && problem.code !== "dropped" && problem.code !== "no_link";
       if (isTrouble) notify("warn", `${problem.message} ${problem.hint}`);
@@ -111,8 +111,8 @@ export class Relay {
     this.#mirrorDue = true;
     this.#background(async () => {
       this.#mirrorDue = false;
-      if (this.#reach() < 2) return;
-      if (await this.#duty.isMine()) await this.#mirror();
+      if (this.#readiness() < 2) return;
+      if (await this.#election.isWon()) await this.#mirror();
       else this.#cast = new Cast(await this.client.query("snapshot"));
     });
   }
@@ -134,11 +134,11 @@ export class Relay {
    */
   edited(userId, tokens, commandFor) {
     const user = game.users.get(userId);
-    if (!user || !this.#reach()) return;
+    if (!user || !this.#readiness()) return;
     this.#editsWaiting++;
     this.#background(async () => {
       this.#editsWaiting--;
-      if (!(await this.#duty.isMine())) return;
+      if (!(await this.#election.isWon())) return;
       const reply = await replyOf(user, async () => {
         const cast = await castFor(this.client, tokens);
         const [text, scene] = [commandFor(cast), scenesInUse().find(Boolean)];
@@ -174,7 +174,7 @@ export class Relay {
     return { cast, faults };
   }
 
-  #reach() {
+  #readiness() {
     const { status, welcome, link } = this.client;
     return status.state === "connected" && welcome?.role === "gm" ? 2 : Number(Boolean(link));
   }
@@ -201,7 +201,7 @@ export class Relay {
   async #answer(note, user) {
     if (typeof note.id !== "string" || note.id.length > 100) return;
     const id = `${user.id}-${note.id}`;
-    if (!this.#asked.has(id) && !(await this.#duty.isMine())) return;
+    if (!this.#asked.has(id) && !(await this.#election.isWon())) return;
     const asked = this.#asked.get(id) ?? { user, reply: replyOf(user, () => serve(this, note, user, id)) };
     this.#asked.set(id, asked);
     if (this.#asked.size > KEPT_REPLIES) this.#asked.delete(this.#asked.keys().next().value ?? "");
@@ -214,10 +214,10 @@ export class Relay {
     if (this.client.welcome?.role !== "gm") return;
     remember(event);
     this.#background(async () => {
-      if (!(await this.#duty.isMine())) return;
-      const mayBeOld = event.replayed || this.#duty.hasCompany;
+      if (!(await this.#election.isWon())) return;
+      const mayBeOld = event.replayed || this.#election.hasCompany;
       if (mayBeOld && recentCards().some((card) => card.mark === markOf(event))) return;
-      if (this.#duty.hasCompany) send(activeGMs(), "detail", { event });
+      if (this.#election.hasCompany) send(activeGMs(), "detail", { event });
       const { player, id = "", actor } = event;
       const author = player ? game.users.find((user) => playerName(user) === player) : this.#asked.get(id)?.user;
       await settleCards(event);

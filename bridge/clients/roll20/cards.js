@@ -1,13 +1,13 @@
-/// <reference lib="es2024" />
 /**
  * Cards in Roll20's default template. Every piece of text goes through `plain`, and only a player's view is given here.
  *
- * @import { Amount, Change, Die, Part, Question, Roll, Skip, View } from "../common/frames.js"
+ * @import { Change, Question, Roll, View } from "../common/frames.js"
  * @import { Seat } from "./messages.js"
  * @typedef {[label: string, markup: string]} Row
  */
 
 import { answerCommand } from "../common/commands.js";
+import * as words from "../common/words.js";
 import { inert } from "./lines.js";
 
 const MOST_ROWS = 60;
@@ -55,7 +55,7 @@ export function viewCard(view) {
     ...(view.story ?? []).flatMap((each) =>
       "roll" in each ? rollRows(/** @type {Roll} */ (view.rolls?.[each.roll]), title) : lineRows(each.text),
     ),
-    ...(view.skipped ?? []).map(skipRow),
+    ...(view.skipped ?? []).map(words.skipNote).map(noteRow),
     ...changeRows(view.changes ?? []),
     ...(view.warnings ?? []).map((each) => say(each, "Warning")),
     ...(view.question ? questionRows(view.question) : []),
@@ -113,81 +113,29 @@ function lineRows(text) {
  * @param {string} title
  */
 function rollRows(roll, title) {
-  const verdict = roll.succeeded === undefined ? "" : (roll.outcome ?? (roll.succeeded ? "success" : "failure"));
-  const against = roll.dc === undefined ? "" : ` against ${amount(roll.dc)}`;
-  const head = [roll.total === null ? "" : `**${plain(amount(roll.total))}**`, verdict && plain(verdict + against)];
+  const head = [roll.total === null ? "" : `**${plain(words.shown(roll.total))}**`, plain(words.verdict(roll))];
   /** @type {Row[]} */
   const rows = [
     [roll.who && roll.who !== title ? `${roll.who}: ${roll.name}` : roll.name, head.join(" ").trim() || "hidden"],
   ];
-  if (roll.parts.length) rows.push(say(partsText(roll.parts)));
-  if (roll.advantage !== undefined) {
-    const word = roll.advantage > 0 ? "Advantage" : roll.advantage ? "Disadvantage" : "Advantage cancels out";
-    const tries = (roll.tries ?? []).map((each) => `${amount(each.total)} ${faces(each.dice)}`).join(", ");
-    rows.push(say(`${word} (${partsText(roll.advantage_from ?? [])})${tries && `: ${tries}`}`));
-  }
-  if (roll.dice_rules) rows.push(say(`Dice by ${roll.dice_rules.join(", ")}`));
-  if (roll.parts.some((part) => part.dice?.some((die) => die.entered))) rows.push(say("Dice entered by hand"));
-  for (const each of roll.workings ?? []) {
-    rows.push(say(`${each.name} ${amount(each.total)} (${partsText(each.parts)})`), ...each.skipped.map(skipRow));
-  }
-  return [...rows, ...roll.skipped.map(skipRow)];
-}
-
-/** @param {Amount} number */
-function amount(number) {
-  const [, above, below] = /^(-?\d+)\/(2|4|5|10)$/.exec(String(number)) ?? [];
-  return below ? String(Number(above) / Number(below)) : String(number);
-}
-
-/** @param {Part[]} parts */
-function partsText(parts) {
-  const texts = parts.map(({ label, value, dice }) => {
-    const number = amount(value);
-    if (dice) return `${label} ${faces(dice)} ${number}`;
-    const signed = number.startsWith("-") ? number : `+${number}`;
-    return label.replaceAll(" ", "") === number ? signed : `${label} ${signed}`;
-  });
-  return texts.join(", ");
-}
-
-/** @param {Die[]} dice */
-function faces(dice) {
-  const stands = ["kept", "joined"];
-  const texts = dice.map(
-    (die) => `${die.face}${die.exploded ? "!" : ""}${stands.includes(die.state) ? "" : ` ${die.state}`}`,
-  );
-  return `[${texts.join(", ")}]`;
+  if (roll.parts.length) rows.push(say(words.partsText(roll.parts)));
+  const [advantage, tries] = [words.advantageText(roll), words.triesText(roll.tries ?? [])];
+  if (advantage) rows.push(say(tries ? `${advantage}: ${tries}` : advantage));
+  return [...rows, ...words.rollNotes(roll).map(noteRow)];
 }
 
 /**
- * @param {Skip} skip
+ * @param {words.Note} note
  * @returns {Row}
  */
-function skipRow({ label, why }) {
-  return ["", `*${plain(`${label} not applied: ${why}`.trim())}*`];
+function noteRow({ text, isSkip }) {
+  return isSkip ? ["", `*${plain(text.trim())}*`] : say(text);
 }
 
 /** @param {Change[]} changes */
 function changeRows(changes) {
-  return [...Map.groupBy(changes, (each) => each.who ?? "Table")].map(([who, theirs]) =>
-    say(theirs.map(changeText).join(", "), who),
-  );
-}
-
-/** @param {Change} change */
-function changeText({ what, before, after }) {
-  if (typeof after === "boolean") return `${after ? "+" : "-"}${what}`;
-  return before === null ? `${what} ${shown(after)}` : `${what} ${shown(before)} → ${shown(after)}`;
-}
-
-/**
- * @param {unknown} value
- * @returns {string}
- */
-function shown(value) {
-  if (Array.isArray(value)) return value.map(shown).join(", ") || "none";
-  return typeof value === "boolean" ? (value ? "on" : "off") : amount(String(value ?? "none"));
+  const text = (/** @type {Change} */ change) => words.changeWords(change).join("");
+  return words.byOwner(changes).map(([who, theirs]) => say(theirs.map(text).join(", "), who));
 }
 
 /** @param {Question} question */

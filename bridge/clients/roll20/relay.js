@@ -1,3 +1,4 @@
+/// <reference lib="es2024" />
 /**
  * Carries lines from the game's tabs to the bridge, and all that happens at the table back.
  *

@@ -5,9 +5,10 @@
  * @import { Feature, Field, Thing } from "./types.js"
  */
 
+import { toNumber } from "../common/words.js";
 import { h } from "./dom.js";
 import { complain, tell } from "./session.js";
-import { shown, titled, toNumber } from "./words.js";
+import { figure, titled } from "./words.js";
 
 const ICONS = {
   sheet: "M6 3h9l4 4v14H6zM14 3v5h5M9 13h7M9 17h5",
@@ -88,7 +89,7 @@ export function menu(options, chosen, choose, props) {
  * @param {string | false} [blank] The label of an extra first option, whose value is null.
  */
 export function optionsOf(things, blank) {
-  const options = things.map((value) => ({ value, label: shown(value) }));
+  const options = things.map((value) => ({ value, label: figure(value) }));
   return blank ? [{ value: null, label: blank }, ...options] : options;
 }
 

@@ -5,6 +5,7 @@
  */
 
 import { quoted } from "../common/commands.js";
+import { shown } from "../common/words.js";
 
 const DICE = /^\d*d\d+[-+*/!\da-z]*$/i;
 const NUMBER = /^-?\d+([./]\d+)?$/;
@@ -19,26 +20,9 @@ export function titled(name) {
   return spoken(name).replace(/^./u, (first) => first.toUpperCase());
 }
 
-/**
- * @param {unknown} thing
- * @returns {string}
- */
-export function shown(thing) {
-  if (Array.isArray(thing)) return thing.map(shown).join(", ") || "none";
-  // Halves and the like read better as 2.5.
-  if (1000 % Number(/^-?\d+\/(\d+)$/.exec(String(thing))?.[1]) === 0) return String(toNumber(thing));
-  return thing == null ? "–" : thing === true ? "yes" : thing === false ? "no" : String(thing);
-}
-
-/** @param {unknown} amount */
-export function signed(amount) {
-  return shown(amount).startsWith("-") ? `−${shown(amount).slice(1)}` : `+${shown(amount)}`;
-}
-
-/** @param {unknown} amount A number, or a fraction such as "3/2", however long its two halves. */
-export function toNumber(amount) {
-  const [top, bottom] = String(amount).split("/");
-  return bottom ? Number((BigInt(top) * 10n ** 15n) / BigInt(bottom)) / 1e15 : Number(top);
+/** A value in a place of its own, where a dash stands for one that is not set. @param {unknown} thing */
+export function figure(thing) {
+  return thing == null ? "–" : shown(thing);
 }
 
 /** Only what is certain reads as 0% or 100%. @param {number} chance */

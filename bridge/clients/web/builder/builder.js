@@ -10,7 +10,7 @@ import { actionButton } from "../sheet/actions.js";
 import { castHeading, newCharacter, nobodyYet } from "../sheet/cast.js";
 import { setCommand, step } from "../sheet/numbers.js";
 import { card, fieldControl, iconButton, warningList } from "../widgets.js";
-import { grouped, shown, spoken, titled } from "../words.js";
+import { figure, grouped, spoken, titled } from "../words.js";
 import { exportCharacter, openMacros } from "./macros.js";
 import { picks } from "./picks.js";
 
@@ -63,7 +63,7 @@ function progress({ fields, warnings }) {
     warningList(warnings) || h("p", "The rules find nothing wrong with this build."),
     h(
       "div.chips",
-      totals.map((each) => h("span.change", titled(each.name), " ", h("b", shown(each.value)))),
+      totals.map((each) => h("span.change", titled(each.name), " ", h("b", figure(each.value)))),
     ),
   );
 }
@@ -95,7 +95,7 @@ function numbers({ name: who, fields, actions }) {
       h("h3", "What they come to"),
       h(
         "div.chips",
-        derived.map((each) => h("span.change", spoken(each.name), " ", h("b", shown(each.max ?? each.value)))),
+        derived.map((each) => h("span.change", spoken(each.name), " ", h("b", figure(each.max ?? each.value)))),
       ),
     ],
   );
@@ -119,6 +119,6 @@ function stat(who, field) {
     iconButton("minus", `Lower ${spoken(own.name)}`, () => step(who, own, -1)),
     control,
     iconButton("plus", `Raise ${spoken(own.name)}`, () => step(who, own, 1)),
-    total != null && total !== own.value && h("small", `${shown(total)} in all`),
+    total != null && total !== own.value && h("small", `${figure(total)} in all`),
   );
 }

@@ -9,7 +9,7 @@ import { h } from "../dom.js";
 import { ask, finish, inTurn, isGm, openDialog, run } from "../session.js";
 import { holdingRow } from "../sheet/sheet.js";
 import { card, featureMarks, featureText, input, labelled, menu, warningList } from "../widgets.js";
-import { grouped, mentions, settings, shown, titled } from "../words.js";
+import { figure, grouped, mentions, settings, titled } from "../words.js";
 
 const filter = { text: "" };
 
@@ -179,7 +179,7 @@ async function choose(who, feature, earlier) {
       h("div", featureText(feature)),
       // Under another name it would be a second one.
       found?.choices.map((each) =>
-        changing && each.key === feature.one_for_each ? h("b", shown(each.chosen)) : choiceControl(each, chosen, load),
+        changing && each.key === feature.one_for_each ? h("b", figure(each.chosen)) : choiceControl(each, chosen, load),
       ),
       found?.why && h("p.refusal", found.why),
       warningList(found?.warnings ?? []),
@@ -208,7 +208,7 @@ function choiceControl({ name, key, options, optional, chosen: settled }, chosen
   }
   const items = options.map((each) => ({
     value: each.value,
-    label: [shown(each.value), objection(each)].filter(Boolean).join(" – "),
+    label: [figure(each.value), objection(each)].filter(Boolean).join(" – "),
     disabled: Boolean(each.why) && !isGm(),
   }));
   const current = options.some((each) => each.value === chosen[key]) ? chosen[key] : settled;

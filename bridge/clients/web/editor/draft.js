@@ -28,10 +28,10 @@ export const findings = {
   kept: true,
 };
 
-let shelf = "";
+let storageKey = "";
 client.on("welcome", ({ system, player }) => {
   const own = `draft.${JSON.stringify([system, player])}`;
-  if (own !== shelf) Object.assign(draft, BLANK, { safe: "" }, recall((shelf = own)));
+  if (own !== storageKey) Object.assign(draft, BLANK, { safe: "" }, recall((storageKey = own)));
 });
 
 /** What every query about the draft is sent. */
@@ -82,7 +82,7 @@ let pause;
 
 /** @param {Partial<typeof draft>} changes */
 export function change(changes) {
-  findings.kept = keep(shelf, Object.assign(draft, changes));
+  findings.kept = keep(storageKey, Object.assign(draft, changes));
   void colour();
   clearTimeout(pause);
   pause = setTimeout(review, PAUSE_MS);

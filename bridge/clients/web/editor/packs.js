@@ -21,11 +21,11 @@ import { ask, closeDialog, complain, isGm, onRefresh, openDialog, state, tell } 
 import { card, input, labelled } from "../widgets.js";
 
 /** @type {{packs: Pack[], available: Pack[], game: unknown}} */
-let shelf = { packs: [], available: [], game: null };
+let listed = { packs: [], available: [], game: null };
 
 onRefresh(async () => {
   const { game } = state;
-  if (isGm() && state.tab === "rules" && shelf.game !== game) shelf = { ...shelf, ...(await ask("packs")), game };
+  if (isGm() && state.tab === "rules" && listed.game !== game) listed = { ...listed, ...(await ask("packs")), game };
 });
 
 addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
@@ -178,7 +178,7 @@ function shareHouseRules() {
 export function packsCard() {
   const button = (/** @type {string} */ verb, /** @type {string} */ name, /** @type {() => unknown} */ onclick) =>
     h("button.quiet", { "aria-label": `${verb} ${name}`, onclick }, verb);
-  const added = shelf.packs.map((pack) => {
+  const added = listed.packs.map((pack) => {
     const { name, state: standing } = pack;
     const tools = [
       (standing === "changed" || standing === "missing") && h("span.mark", standing),
@@ -187,7 +187,7 @@ export function packsCard() {
     ];
     return h("li", { key: name }, packLine(pack, tools));
   });
-  const shipped = shelf.available.map((pack) =>
+  const shipped = listed.available.map((pack) =>
     h(
       "li",
       { key: pack.name },

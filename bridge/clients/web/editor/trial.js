@@ -12,7 +12,7 @@ import { blankForm, questionCard } from "../log/questions.js";
 import { resultBody } from "../log/result.js";
 import { ask, client, inTurn, refresh, state } from "../session.js";
 import { card, input, labelled, menu, toggle } from "../widgets.js";
-import { at, settings, shown, titled } from "../words.js";
+import { at, figure, settings, titled } from "../words.js";
 import { draftArguments, findings, onReview, review } from "./draft.js";
 import { plot } from "./plot.js";
 
@@ -107,10 +107,10 @@ export function trialCard({ who, rolls, values, actions, toggles, notes }) {
         values.map((each) =>
           h(
             "span.change",
-            shown(each.name),
+            figure(each.name),
             " ",
-            each.before != null && `${shown(each.before)} → `,
-            h("b", shown(each.after)),
+            each.before != null && `${figure(each.before)} → `,
+            h("b", figure(each.after)),
           ),
         ),
       ),
@@ -131,7 +131,7 @@ export function trialCard({ who, rolls, values, actions, toggles, notes }) {
       "div.chips",
       roll && h("button", { onclick: () => play([`roll ${roll.ref}${tail()}`]) }, "Trial roll"),
       actions.map((each) =>
-        h("button", { onclick: () => play([`do ${each.ref}${tail()}`]) }, `Try ${shown(each.name)}`),
+        h("button", { onclick: () => play([`do ${each.ref}${tail()}`]) }, `Try ${figure(each.name)}`),
       ),
     ),
     played(),

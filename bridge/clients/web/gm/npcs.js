@@ -8,7 +8,7 @@ import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { finish, openDialog, run, state } from "../session.js";
 import { input, labelled, menu, optionsOf } from "../widgets.js";
-import { settings, shown, titled } from "../words.js";
+import { figure, settings, titled } from "../words.js";
 
 export function newNpc() {
   const form = { name: "", count: "1" };
@@ -28,7 +28,7 @@ export function newNpc() {
             numbers[key] ?? value,
             (chosen) => (numbers[key] = chosen),
           )
-        : input(numbers, key, { placeholder: value == null ? null : shown(value) }),
+        : input(numbers, key, { placeholder: value == null ? null : figure(value) }),
     );
   openDialog("New NPC", () => {
     const fields = state.game?.npc ?? [];

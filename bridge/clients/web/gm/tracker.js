@@ -12,7 +12,7 @@ import { actionButtons, openAction } from "../sheet/actions.js";
 import { openNumber, resourceBars } from "../sheet/numbers.js";
 import { addStatus, statusRow } from "../sheet/statuses.js";
 import { gauge, iconButton, input, labelled } from "../widgets.js";
-import { settings, shown, spoken, titled } from "../words.js";
+import { figure, settings, spoken, titled } from "../words.js";
 
 /** @type {string | null} */
 let dragged = null;
@@ -93,7 +93,7 @@ function row(entity) {
             { key, onclick: () => openNumber(name, key, entity.mine) },
             h("span.label", spoken(bar.name)),
             " ",
-            h("span.figure", h("b", shown(bar.value)), bar.max != null && `/${shown(bar.max)}`),
+            h("span.figure", h("b", figure(bar.value)), bar.max != null && `/${figure(bar.max)}`),
             gauge(bar, at),
           ),
       ),

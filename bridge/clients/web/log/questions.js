@@ -5,10 +5,11 @@
  */
 
 import { answerCommand } from "../../common/commands.js";
+import { toNumber } from "../../common/words.js";
 import { h, redraw } from "../dom.js";
 import { client, inTurn, isGm, onRefresh, run, state } from "../session.js";
 import { chip, input, labelled, menu, optionsOf } from "../widgets.js";
-import { faces, percent, settings, titled, toNumber } from "../words.js";
+import { faces, percent, settings, titled } from "../words.js";
 
 const MOST_BUTTONS = 12;
 

@@ -4,9 +4,10 @@
  * @import { Change, Die, Part, Roll, Skip, View } from "../../common/frames.js"
  */
 
+import * as words from "../../common/words.js";
 import { h } from "../dom.js";
 import { warningList } from "../widgets.js";
-import { grouped, shown, signed, spoken, titled } from "../words.js";
+import { spoken, titled } from "../words.js";
 
 /** @param {View} view */
 export function resultBody(view) {
@@ -16,92 +17,67 @@ export function resultBody(view) {
   return [
     story.map((each) => ("roll" in each ? rollBlock(rolls[each.roll], view.actor) : h("p.said", each.text))),
     skips(view.skipped ?? []),
-    grouped(changes, (each) => each.who ?? "Table").map(([who, each]) =>
-      h("p.changes", who !== view.actor && h("b", who), each.map(change)),
-    ),
+    words.byOwner(changes).map(([who, each]) => h("p.changes", who !== view.actor && h("b", who), each.map(change))),
     warningList(view.warnings ?? []),
   ];
 }
 
 /**
- * @param {Roll & {workings?: {name: string, total: Part["value"], parts: Part[], skipped: Skip[]}[]}} roll
+ * @param {Roll} roll
  * @param {string | null} [actor]
  */
 function rollBlock(roll, actor) {
-  const verdict = roll.succeeded != null && (roll.outcome ?? (roll.succeeded ? "success" : "failure"));
-  const entered = roll.parts.some((part) => part.dice?.some((die) => die.entered));
+  const verdict = words.verdict(roll);
+  const name = roll.who && roll.who !== actor ? `${roll.who}: ${spoken(roll.name)}` : titled(roll.name);
   return h(
     "div.roll",
     { class: roll.succeeded == null ? null : roll.succeeded ? "good" : "bad" },
     h(
       "span.total",
       { title: roll.total == null ? "Only the GM sees this total" : null },
-      roll.total == null ? "?" : shown(roll.total),
+      roll.total == null ? "?" : words.shown(roll.total),
     ),
     h(
       "div.working",
-      h(
-        "p.what",
-        h("b", roll.who && roll.who !== actor ? `${roll.who}: ${spoken(roll.name)}` : titled(roll.name)),
-        verdict && h("span.verdict", spoken(verdict), roll.dc != null && ` against ${roll.dc}`),
-      ),
+      h("p.what", h("b", name), verdict && h("span.verdict", spoken(verdict))),
       h("p.parts", roll.parts.map(part)),
-      tries(roll),
-      roll.workings?.map((each) => [
-        h("p.aside", `${spoken(each.name)} ${shown(each.total)} (${each.parts.map(partText).join(", ")})`),
-        skips(each.skipped),
-      ]),
-      roll.dice_rules && h("p.aside", `Dice changed by ${roll.dice_rules.join(", ")}`),
-      entered && h("p.aside", "Dice entered by hand"),
-      skips(roll.skipped),
+      advantage(roll),
+      words.rollNotes(roll).map(({ text, isSkip }) => h("p.aside", isSkip ? text : spoken(text))),
     ),
   );
 }
 
 /** @param {Part} part */
-function part({ label, value, source, dice }) {
-  const bare = label.replaceAll(" ", "") === String(value);
-  const amount = dice ? h("span.dice", dice.map(die)) : h("b", signed(value));
-  return h("span.part", { title: source }, amount, " ", !bare && h("span", spoken(label)));
-}
-
-/** @param {Part} part */
-function partText({ label, value }) {
-  return label === String(value) ? label : `${spoken(label)} ${signed(value)}`;
+function part(part) {
+  const amount = part.dice ? h("span.dice", part.dice.map(die)) : h("b", words.signed(part.value));
+  return h("span.part", { title: part.source }, amount, " ", !words.isBare(part) && h("span", spoken(part.label)));
 }
 
 /** @param {Die} die */
-function die({ sides, face, state, exploded, counts: worth }) {
-  const counts = state === "kept" || state === "joined";
+function die(die) {
+  const counts = words.counts(die);
   return h(
     "span.die",
-    {
-      class: `d${sides} ${!counts ? "out" : worth === 0 ? "idle" : ""}`,
-      title: `d${sides}${counts ? "" : `, ${state}`}`,
-    },
-    face,
-    exploded && "!",
-    h("span.unseen", counts ? " " : ` ${state} `),
+    { class: `d${die.sides} ${!counts ? "out" : die.counts === 0 ? "idle" : ""}`, title: words.dieTitle(die) },
+    words.faceText(die),
+    h("span.unseen", counts ? " " : ` ${die.state} `),
   );
 }
 
 /** @param {Roll} roll */
-function tries({ advantage, advantage_from = [], tries = [] }) {
-  if (advantage == null) return null;
-  const name = advantage > 0 ? "Advantage" : advantage < 0 ? "Disadvantage" : "Advantage cancels out";
-  const reasons = advantage_from.map(partText).join(", ");
-  const others = tries.filter((each) => !each.kept);
-  const lost = others.map((each) => `${each.total} [${each.dice.map((die) => die.face).join(", ")}]`).join(", ");
-  return h("p.aside", `${name} (${reasons})`, lost && [" in place of ", h("s", lost)]);
+function advantage(roll) {
+  const text = words.advantageText(roll);
+  const lost = words.triesText((roll.tries ?? []).filter((each) => !each.kept));
+  return text && h("p.aside", spoken(text), lost && [" in place of ", h("s", lost)]);
 }
 
 /** @param {Skip[]} skipped */
 export function skips(skipped) {
-  return skipped.map((each) => h("p.aside", `${each.label} not applied: ${each.why}`));
+  return skipped.map((each) => h("p.aside", words.skipNote(each).text));
 }
 
 /** @param {Change} change */
-function change({ what, before, after }) {
-  if (typeof after === "boolean") return h("span.change", `${after ? "+" : "−"} ${spoken(what)}`);
-  return h("span.change", spoken(what), " ", before != null && `${shown(before)} → `, h("b", shown(after)));
+function change(change) {
+  const [lead, now] = words.changeWords({ ...change, what: spoken(change.what) });
+  return h("span.change", lead, now && h("b", now));
 }

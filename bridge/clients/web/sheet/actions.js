@@ -8,7 +8,7 @@ import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { openDialog, state } from "../session.js";
 import { chip, input, labelled, menu, optionsOf } from "../widgets.js";
-import { at, settings, shown, titled } from "../words.js";
+import { at, figure, settings, titled } from "../words.js";
 import { extrasBar, play } from "./extras.js";
 
 const MOST_CHIPS = 8;
@@ -115,7 +115,7 @@ export function openRoll(title, command, details) {
 function detailControl({ name, key, choices, default: usual, needed }, given) {
   const label = titled(name);
   if (!choices)
-    return labelled(label, input(given, key, { required: needed, placeholder: usual == null ? null : shown(usual) }));
+    return labelled(label, input(given, key, { required: needed, placeholder: usual == null ? null : figure(usual) }));
   const chosen = given[key] ?? usual;
   if (choices.length > MOST_CHIPS) {
     return labelled(
@@ -123,7 +123,7 @@ function detailControl({ name, key, choices, default: usual, needed }, given) {
       menu(optionsOf(choices, usual == null && "Choose"), chosen, (value) => (given[key] = value)),
     );
   }
-  const chips = choices.map((each) => chip(shown(each), each === chosen, () => (given[key] = each)));
+  const chips = choices.map((each) => chip(figure(each), each === chosen, () => (given[key] = each)));
   return h(
     "fieldset",
     { key },

@@ -6,11 +6,12 @@
  */
 
 import { quoted } from "../../common/commands.js";
+import { signed, toNumber } from "../../common/words.js";
 import { h } from "../dom.js";
 import { skips } from "../log/result.js";
 import { ask, finish, openDialog, run } from "../session.js";
 import { gauge, iconButton, input, labelled, menu, optionsOf } from "../widgets.js";
-import { settings, shown, signed, spoken, titled, toNumber } from "../words.js";
+import { figure, settings, spoken, titled } from "../words.js";
 
 /** @typedef {{name: string, total: Thing, parts: Part[], skipped: Skip[]}} Origin */
 
@@ -71,7 +72,7 @@ function resourceBar(who, field, place, mine) {
       { onclick: () => openNumber(who, field.key, mine) },
       h("span.label", name),
       " ",
-      h("span.figure", h("b", shown(field.value)), capped && ` / ${shown(field.max)}`),
+      h("span.figure", h("b", figure(field.value)), capped && ` / ${figure(field.max)}`),
       capped && gauge(field, place),
     ),
     mine && [
@@ -93,7 +94,7 @@ export function numberTile(who, field, mine) {
     { key: field.key, class: wordy && "wordy", onclick: () => openNumber(who, field.key, mine) },
     h("span.label", spoken(field.name)),
     " ",
-    h("b", shown(field.value)),
+    h("b", figure(field.value)),
   );
 }
 
@@ -139,11 +140,11 @@ function originTable({ name, total, parts, skipped }) {
     h(
       "tr",
       h("td", spoken(part.label), " ", h("small", part.source)),
-      h("td", at ? signed(part.value) : shown(part.value)),
+      h("td", at ? signed(part.value) : figure(part.value)),
     ),
   );
   return [
-    h("table.origin", h("tbody", rows, h("tr.sum", h("th", { scope: "row" }, titled(name)), h("td", shown(total))))),
+    h("table.origin", h("tbody", rows, h("tr.sum", h("th", { scope: "row" }, titled(name)), h("td", figure(total))))),
     skips(skipped),
   ];
 }

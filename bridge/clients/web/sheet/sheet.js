@@ -8,7 +8,7 @@ import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { ask, go, onRefresh, run, state } from "../session.js";
 import { card, featureMarks, featureText, input, toggle, warningList } from "../widgets.js";
-import { grouped, mentions, shown, spoken, titled } from "../words.js";
+import { figure, grouped, mentions, spoken, titled } from "../words.js";
 import { actionButtons, openRoll } from "./actions.js";
 import { castHeading, nobodyYet } from "./cast.js";
 import { extrasBar, play } from "./extras.js";
@@ -220,7 +220,7 @@ export function holdingRow(holding, tools) {
       featureMarks(holding),
       tools && h("span.tools", tools),
     ),
-    choices.length > 0 && h("p.chosen", choices.map(([key, value]) => `${titled(key)}: ${shown(value)}`).join(" · ")),
+    choices.length > 0 && h("p.chosen", choices.map(([key, value]) => `${titled(key)}: ${figure(value)}`).join(" · ")),
     featureText(holding),
   );
 }

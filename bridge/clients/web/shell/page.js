@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { editorView } from "../editor/editor.js";
 import { waitingProposals } from "../editor/proposals.js";
 import { screenView } from "../gm/screen.js";
-import { logRail } from "../log/rail.js";
+import { sidebar } from "../log/sidebar.js";
 import { client, closeDialog, go, isGm, state } from "../session.js";
 import { sheetView } from "../sheet/sheet.js";
 import { icon, iconButton } from "../widgets.js";
@@ -35,7 +35,7 @@ export function page() {
     header(state.game.title),
     banners(),
     h("main", { key: state.tab }, tab?.draw()),
-    logRail(),
+    sidebar(),
     !state.dialog && notice(),
     dialog(),
   );

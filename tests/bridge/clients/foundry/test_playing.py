@@ -148,7 +148,7 @@ def test_every_kind_of_die_becomes_a_foundry_roll(foundry, bridge):
     }
     for formula, total in cases.items():
         before = len(gm.thrown())
-        expect(gm.play(f"roll {formula}").locator(".rb-total")).to_have_text(str(total).replace("-", "−"))
+        expect(gm.play(f"roll {formula}").locator(".rb-total")).to_have_text(str(total))
         assert json.loads(foundry.messages[-1]["rolls"][0])["total"] == total
         assert sorted(gm.thrown()[before:]) == sorted(map(int, formula.split("dice=")[1].split(",")))
 

@@ -80,7 +80,7 @@ async function exportLog() {
   download("log.txt", `${lines.join("\n\n")}\n`);
 }
 
-export function logRail() {
+export function sidebar() {
   const undone = new Set(log.entries.filter((each) => each.kind === "undo").map((each) => each.action));
   // Each entry of an action repeats all that came before its question, so the last one is enough.
   const told = new Set();
@@ -89,7 +89,7 @@ export function logRail() {
   );
   const latest = log.entries.find((each) => each.seq === state.latest)?.action;
   return h(
-    "aside.rail",
+    "aside.sidebar",
     { "aria-label": "Questions and log", tabindex: -1 },
     openQuestions(),
     h("div.heading", h("h2", "Log"), h("button.quiet", { onclick: exportLog }, "Export")),

@@ -2,7 +2,7 @@
  * Chooses the one GM tab that relays, posts and mirrors. Foundry's active GM is not enough: they may have two tabs
  * open, or be a second GM with no bridge. A tab that reaches the bridge comes first, then the active GM's, then the oldest.
  *
- * @typedef {{tab: string, user: User.Stored, reach: number}} Post
+ * @typedef {{tab: string, user: User.Stored, readiness: number}} Candidate
  */
 
 import { activeGMs, onNote, send, TAB } from "./channel.js";
@@ -10,23 +10,23 @@ import { activeGMs, onNote, send, TAB } from "./channel.js";
 const SETTLE_MS = 400;
 const ANSWER_MS = 2500;
 
-export class Duty {
+export class Election {
   /** Whether another GM tab has ever been heard. */
   hasCompany = false;
-  /** @type {Map<string, Post>} The other GM tabs. */
+  /** @type {Map<string, Candidate>} The other GM tabs. */
   #peers = new Map();
   /** @type {Map<string, {answered: Promise<unknown>, resolve: (value?: unknown) => void}>} */
   #calls = new Map();
   #settled = new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-  #reach;
+  #readiness;
   #changed;
 
   /**
-   * @param {() => number} reach 2 if this tab is connected, 1 if it has a link, else 0.
-   * @param {() => void} changed The duty may have moved.
+   * @param {() => number} readiness 2 if this tab is connected, 1 if it has a link, else 0.
+   * @param {() => void} changed Another tab may be the one now.
    */
-  constructor(reach, changed) {
-    this.#reach = reach;
+  constructor(readiness, changed) {
+    this.#readiness = readiness;
     this.#changed = changed;
     onNote("here", (note, user) => user.isGM && this.#hear(note, user));
     addEventListener("pagehide", () => send(activeGMs(), "here", { gone: true }));
@@ -34,11 +34,11 @@ export class Duty {
   }
 
   announce(calling = false) {
-    send(activeGMs(), "here", { reach: this.#reach(), calling });
+    send(activeGMs(), "here", { readiness: this.#readiness(), calling });
   }
 
   /** A better tab must show that it is alive. It is asked, since a tab in the background cannot keep a heartbeat. */
-  async isMine() {
+  async isWon() {
     await this.#settled;
     for (let rival; (rival = this.#rival());) {
       await this.#call(rival.tab);
@@ -51,22 +51,22 @@ export class Duty {
    * @param {any} note
    * @param {User.Stored} user
    */
-  #hear({ tab, reach, calling, gone }, user) {
+  #hear({ tab, readiness, calling, gone }, user) {
     this.hasCompany = true;
-    const before = this.#peers.get(tab)?.reach;
+    const before = this.#peers.get(tab)?.readiness;
     if (gone) this.#peers.delete(tab);
-    else this.#peers.set(tab, { tab, user, reach });
+    else this.#peers.set(tab, { tab, user, readiness });
     this.#calls.get(tab)?.resolve();
     if (calling) this.announce();
-    if (before !== reach) this.#changed();
+    if (before !== readiness) this.#changed();
   }
 
   #rival() {
-    const posts = [{ tab: TAB, user: game.user, reach: this.#reach() }, ...this.#peers.values()];
-    const active = (/** @type {Post} */ post) => Number(post.user === game.users.activeGM);
-    const [best] = posts
-      .filter((post) => post.user.active)
-      .sort((a, b) => b.reach - a.reach || active(b) - active(a) || (a.tab < b.tab ? -1 : 1));
+    const candidates = [{ tab: TAB, user: game.user, readiness: this.#readiness() }, ...this.#peers.values()];
+    const active = (/** @type {Candidate} */ each) => Number(each.user === game.users.activeGM);
+    const [best] = candidates
+      .filter((each) => each.user.active)
+      .sort((a, b) => b.readiness - a.readiness || active(b) - active(a) || (a.tab < b.tab ? -1 : 1));
     return best?.tab === TAB ? undefined : best;
   }
 
