@@ -17,6 +17,7 @@ from rulebridge.bridge.server.addresses import Address
 from rulebridge.bridge.server.clients import Client, Outgoing, turn_away
 from rulebridge.bridge.server.conversation import Conversation
 from rulebridge.bridge.server.events import Events
+from rulebridge.bridge.server.outdating import Committed
 from rulebridge.bridge.server.pacing import SlowWork
 from rulebridge.bridge.server.roster import Roster
 from rulebridge.bridge.server.sockets import Socket
@@ -151,7 +152,7 @@ class Bridge:
             if each.player is None or not error:
                 each.send(frame)
 
-    def _publish(self, entries: list[journal.Entry]) -> None:
+    def _publish(self, entries: list[Committed]) -> None:
         self.roster.check_tokens()
         self.events.publish(entries, self.roster.clients)
 

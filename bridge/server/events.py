@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulebridge.bridge.server import limits
 from rulebridge.bridge.server.clients import Client, encode, merged
+from rulebridge.bridge.server.outdating import Committed
 from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.records import Record, saying
@@ -32,15 +33,21 @@ class Events:
         # Set just before the entries that it made are published.
         self.cause: Cause | None = None
 
-    def publish(self, entries: list[Entry], clients: Iterable[Client]) -> None:
-        cause, self.cause, self.seq = self.cause, None, entries[-1].seq
-        by_player: dict[str | None, list[str]] = {}
+    def publish(self, entries: list[Committed], clients: Iterable[Client]) -> None:
+        cause, self.cause, self.seq = self.cause, None, entries[-1].entry.seq
+        by_player: dict[str | None, list[str | None]] = {}
         for client in (each for each in clients if each.live):
-            if client.player not in by_player:
-                by_player[client.player] = _frames(entries, client.player, cause)
-            texts = by_player[client.player]
-            if cause and client is cause.client:
-                texts = [merged(each, encode({"id": cause.id})) for each in texts]
+            player = client.player
+            news = [(each.entry, each.for_gm if player is None else each.for_players) for each in entries]
+            if player not in by_player:
+                by_player[player] = [_event(entry, player, cause, outdated=outdated) for entry, outdated in news]
+            own = [encode({"id": cause.id})] if cause and client is cause.client else []
+            texts = [
+                merged(text, *own) if text else encode({"type": "unseen", "seq": entry.seq, "outdated": outdated})
+                for text, (entry, outdated) in zip(by_player[player], news, strict=True)
+                # Its sender waits to hear of it. Another player's proposal is no news.
+                if text or own or outdated.keys() - {"proposals"}
+            ]
             client.post(*texts)
 
     async def catch_up(self, client: Client, since: int, read: Callable[[int, int], Awaitable[list[Entry]]]) -> None:
@@ -48,21 +55,19 @@ class Events:
         while since < self.seq and not client.dismissed:
             entries = await read(since, min(PAGE, self.seq - since))
             async with asyncio.timeout(limits.STALL_SECONDS):
-                for text in _frames(entries, client.player, replayed=True):
-                    if not client.dismissed:
+                for entry in entries:
+                    if not client.dismissed and (text := _event(entry, client.player, replayed=True)):
                         await client.socket.send(text)
             since = entries[-1].seq
         # No await since the last look at `seq`, so no entry can fall between the two ways of hearing of it.
         client.live = True
 
 
-def _frames(entries: list[Entry], player: str | None, cause: Cause | None = None, **extra: bool) -> list[str]:
-    found = []
-    for entry in entries:
-        known = cause.seen if cause and player is None and cause.record is entry.record else None
-        if seen := known or _seen(entry, player):
-            found.append(merged(encode({"type": "event", "kind": entry.kind, "time": entry.time, **extra}), seen))
-    return found
+def _event(entry: Entry, player: str | None, cause: Cause | None = None, **extra: Any) -> str | None:
+    known = cause.seen if cause and player is None and cause.record is entry.record else None
+    seen = known or _seen(entry, player)
+    heading = {"type": "event", "kind": entry.kind, "action": entry.action, "time": entry.time, **extra}
+    return seen and merged(encode(heading), seen)
 
 
 def _seen(entry: Entry, player: str | None) -> str | None:

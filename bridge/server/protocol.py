@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from rulebridge.bridge.table.shapes import Visibility
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
 
@@ -11,7 +12,6 @@ VERSION = 1
 Id = Annotated[str, Field(min_length=1, max_length=200)]
 Player = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
 Coordinate = Annotated[float, Field(allow_inf_nan=False, ge=-1e9, le=1e9)]
-Visibility = Literal["public", "gm", "blind", "self"]
 
 
 class _Frame(BaseModel):

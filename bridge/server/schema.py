@@ -1,12 +1,113 @@
 """The protocol's JSON Schema: `python -m rulebridge.bridge.server.schema > docs/protocol.schema.json`."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from rulebridge.bridge.server import protocol, sent
+from rulebridge.bridge.queries import builder, editor, game, log, rule_files, sheet
+from rulebridge.bridge.queries import shapes as data
+from rulebridge.bridge.queries.arguments import Arguments
+from rulebridge.bridge.server import protocol, shapes
+from rulebridge.bridge.table.shapes import Odds, View
+
+
+class Nothing(Arguments):
+    pass
+
+
+class Named(Arguments):
+    name: str
+
+
+class WhichPlayer(Arguments):
+    player: str
+
+
+class Aiming(Arguments):
+    text: str
+    selected: list[str] = Field(default_factory=list)
+    targeted: list[str] = Field(default_factory=list)
+
+
+class WhichOdds(Arguments):
+    text: str
+    setup: list[str] | None = None
+    draft: str | None = None
+    replaces: str | None = None
+
+
+class WhichQuestion(Arguments):
+    q: int
+
+
+class Upload(Arguments):
+    data: str | None = None
+    text: str | None = None
+    name: str | None = None
+
+
+class Adding(Upload):
+    url: str | None = None
+    filename: str | None = None
+    sha256: str | None = None
+    force: bool = False
+
+
+class Removing(Named):
+    preview: bool = False
+
+
+class Downloading(Named):
+    house: bool = False
+    version: str | None = None
+    author: str | None = None
+    licence: str | None = None
+
+
+# Each query's arguments and data.
+QUERIES: dict[str, tuple[type[Arguments], Any]] = {
+    "add_pack": (Adding, data.Preview),
+    "aim": (Aiming, data.Aimed),
+    "build": (builder.Whose, data.Build),
+    "chances": (WhichQuestion, data.Chances),
+    "choices": (builder.WhichFeature, data.Choices),
+    "colours": (editor.Text, list[list[tuple[int, int, str]]]),
+    "connections": (Nothing, shapes.ConnectionList),
+    "cookbook": (Nothing, list[data.Example]),
+    "download_pack": (Downloading, data.PackFile),
+    "draft_odds": (editor.Weighing, data.DraftOdds),
+    "export_character": (Named, data.CharacterFile),
+    "game": (Nothing, data.Game),
+    "handout": (Named, data.Handout),
+    "import_character": (Upload, data.Imported),
+    "issue_link": (WhichPlayer, shapes.Link),
+    "links": (Nothing, shapes.LinkList),
+    "log": (log.Page, data.LogPage),
+    "macros": (Named, list[data.Macro]),
+    "odds": (WhichOdds, Odds),
+    "offers": (builder.Whose, data.Offers),
+    "origin": (sheet.WhichValue, data.Origins),
+    "packs": (Nothing, data.Packs),
+    "preview_pack": (Adding, data.Preview),
+    "proposals": (Nothing, list[data.Proposal]),
+    "remove_pack": (Removing, data.Preview),
+    "review": (editor.Trying, data.Review),
+    "revoke_link": (WhichPlayer, shapes.LinkList),
+    "rule_file": (rule_files.Which, data.RuleFile),
+    "rule_files": (Nothing, list[str]),
+    "rules_in_force": (game.Search, data.RulesInForce),
+    "save_rules": (rule_files.Saving, data.Saved),
+    "settings": (Nothing, data.Settings),
+    "sheet": (sheet.Whose, data.FullSheet),
+    "snapshot": (Nothing, data.Snapshot),
+    "trial": (editor.Playing, View),
+}
+_FRAMES: dict[str, Any] = {
+    "ClientFrame": protocol.ClientFrame,
+    "BridgeFrame": Annotated[shapes.BridgeFrame, Field(discriminator="type")],
+}
 
 
 class _Plain(GenerateJsonSchema):
@@ -15,16 +116,32 @@ class _Plain(GenerateJsonSchema):
 
 
 def schema() -> dict[str, Any]:
-    sides: dict[str, Any] = {"ClientFrame": protocol.ClientFrame, "BridgeFrame": sent.BridgeFrame}
-    found, shared = TypeAdapter.json_schemas(
-        [(name, "validation", TypeAdapter(frames)) for name, frames in sides.items()], schema_generator=_Plain
+    kinds = _FRAMES | {name: answer for name, (_, answer) in QUERIES.items()}
+    # A list, since pydantic takes no configuration for a bare TypedDict.
+    config = ConfigDict(use_attribute_docstrings=True)
+    adapters = {name: TypeAdapter(list[kind], config=config) for name, kind in kinds.items()}  # type: ignore[valid-type]
+    lists, shared = TypeAdapter.json_schemas(
+        [(name, "validation", each) for name, each in adapters.items()], schema_generator=_Plain
     )
+    found = {name: each["items"] for (name, _), each in lists.items()}
+    queries = {name: _object(args=_arguments(args), data=found[name]) for name, (args, _) in QUERIES.items()}
+    shared["$defs"]["Amount"]["anyOf"][1] |= {"pattern": r"^-?\d+/\d+$", "description": "A number that is not whole."}
     return {
         "$schema": _Plain.schema_dialect,
         "title": f"rulebridge protocol {protocol.VERSION}",
-        "anyOf": [{"$ref": f"#/$defs/{name}"} for name in sides],
-        "$defs": {name: {"oneOf": each["oneOf"]} for (name, _), each in found.items()} | shared["$defs"],
+        "anyOf": [{"$ref": f"#/$defs/{name}"} for name in _FRAMES],
+        "$defs": {name: {"oneOf": found[name]["oneOf"]} for name in _FRAMES}
+        | {"Queries": _object(**queries)}
+        | shared["$defs"],
     }
+
+
+def _arguments(model: type[Arguments]) -> dict[str, Any]:
+    return {key: each for key, each in model.model_json_schema(schema_generator=_Plain).items() if key != "title"}
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties)}
 
 
 if __name__ == "__main__":

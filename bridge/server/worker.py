@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
-from rulebridge.bridge.storage.journal import Entry
+from rulebridge.bridge.server.outdating import Committed, Outdating
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.table import Table
 
@@ -18,12 +18,13 @@ _Job = tuple[Callable[[], Any], Callable[[Any], None] | None, "asyncio.Future[An
 class Worker:
     """`publish` is called on the event loop with each job's committed entries, in the journal's order."""
 
-    def __init__(self, table: Table, publish: Callable[[list[Entry]], None]) -> None:
+    def __init__(self, table: Table, publish: Callable[[list[Committed]], None]) -> None:
         self._loop = asyncio.get_running_loop()
         self._publish = publish
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
-        self._committed: list[Entry] = []
-        table.on_commit = self._committed.extend
+        self._committed: list[Committed] = []
+        outdating = Outdating(table)
+        table.on_commit = lambda entries: self._committed.extend(map(outdating.of, entries))
         self._thread = Thread(target=self._work, name="table", daemon=True)
         self._thread.start()
 
@@ -49,7 +50,7 @@ class Worker:
             self._committed.clear()
             self._loop.call_soon_threadsafe(partial(self._finish, job, outcome, fault, entries))
 
-    def _finish(self, job: _Job, outcome: Any, fault: Exception | None, entries: list[Entry]) -> None:
+    def _finish(self, job: _Job, outcome: Any, fault: Exception | None, entries: list[Committed]) -> None:
         _, first, future = job
         if first and not fault:
             try:

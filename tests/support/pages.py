@@ -18,7 +18,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 class Seat:
-    """`errors` are the console's, and `frames` all that the bridge has sent."""
+    """`errors` are the console's, `frames` all that the bridge has sent, and `sent` all that the page has."""
 
     def __init__(self, browser, link, phone=False, **options):
         size = {"width": 360, "height": 740} if phone else {"width": 1440, "height": 900}
@@ -28,10 +28,11 @@ class Seat:
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(_CABLE)
         self.page = page = self.context.new_page()
-        self.errors, self.frames = [], []
+        self.errors, self.frames, self.sent = [], [], []
         page.on("console", lambda said: said.type in ("error", "warning") and self.errors.append(said.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: self.frames.append(frame)))
+        page.on("websocket", lambda socket: socket.on("framesent", lambda frame: self.sent.append(frame)))
         page.goto(link)
         self.dialog, self.log, self.main = (page.get_by_role(each) for each in ("dialog", "log", "main"))
         self.newest = self.log.get_by_role("article").first

@@ -6,15 +6,20 @@
  *     client.start();
  *     const result = await client.command("roll 2d6");
  *
- * @import { Fault, Result, RulesNotice, TableEvent, Visibility, Welcome } from "./frames.js"
+ * @import { Event as TableEvent, Fault, Outdated, Queries, Result, Rules as RulesNotice, Snapshot, Visibility, Welcome } from "./types.js"
  * @import { Link, Problem } from "./diagnosis.js"
  *
  * @typedef {object} Status
  * @property {"stopped" | "connecting" | "connected" | "retrying" | "refused"} state "refused" is not tried again.
  * @property {Problem | null} problem
  *
- * @typedef {{status: Status, welcome: Welcome, event: TableEvent, rules: RulesNotice, frame: Record<string, any>}} Signals
- *   "frame" is every frame, also of kinds that this client does not know.
+ * @typedef {object} Signals
+ * @property {Status} status
+ * @property {Welcome} welcome
+ * @property {TableEvent} event
+ * @property {RulesNotice} rules
+ * @property {Outdated} outdated Which answers to ask for again. It follows the frame that is its cause.
+ * @property {Record<string, any>} frame Every frame, also of kinds that this client does not know.
  *
  * @typedef {object} Pending
  * @property {Record<string, unknown>} frame
@@ -25,14 +30,16 @@
  */
 
 import { diagnose, problem } from "./diagnosis.js";
-import { PROTOCOL } from "./frames.js";
 import { readLink } from "./link.js";
 
+const PROTOCOL = 1;
 const RETRY_MS = [250, 500, 1000, 2000, 3000];
 const WELCOME_MS = 10_000;
 // The bridge sends a heartbeat every 20 s.
 const SILENCE_MS = 50_000;
 const FRAME_BYTES = 2 ** 19;
+/** @type {Required<Outdated>} */
+export const EVERYTHING = { snapshot: true, sheets: true, offers: true, settings: true, proposals: true };
 
 /** A refused query, or a failed link. A refused command is no exception: it is a result that is not `ok`. */
 export class BridgeError extends Error {
@@ -66,6 +73,12 @@ export class BridgeClient {
   #listeners = new Map();
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  /** @type {Promise<Snapshot> | null} */
+  #snapshot = null;
+  /** The last entry of this client's own commands. Its result comes a moment before its event. */
+  #own = 0;
+  /** @type {(() => void)[]} */
+  #behind = [];
   #attempt = 0;
   #failures = 0;
   #options;
@@ -121,15 +134,38 @@ export class BridgeClient {
   }
 
   /**
-   * @param {string} name
-   * @param {Record<string, unknown>} [args]
+   * @template {keyof Queries} K
+   * @param {K} name
+   * @param {Queries[K]["args"]} [args]
    * @param {{player?: string | null}} [options]
-   * @returns {Promise<any>} The data.
+   * @returns {Promise<Queries[K]["data"]>}
    */
   async query(name, args = {}, { player } = {}) {
     const answer = await this.#ask(newId(), { type: "query", name, args, player });
     if (!answer.ok) throw new BridgeError(answer.error);
     return answer.data;
+  }
+
+  /** The bridge is asked only if the last answer is outdated, so `seq` may be that of an earlier entry. */
+  async snapshot() {
+    await this.caughtUp();
+    const asked = (this.#snapshot ??= this.query("snapshot"));
+    asked.catch(() => {
+      if (this.#snapshot === asked) this.#snapshot = null;
+    });
+    return asked;
+  }
+
+  /** Waits until it is known what this client's answered commands have outdated. */
+  async caughtUp() {
+    if (this.#own > (this.since ?? 0)) await new Promise((resolve) => this.#behind.push(() => resolve(null)));
+  }
+
+  /** @param {Outdated} outdated */
+  #outdate(outdated) {
+    if (outdated.snapshot) this.#snapshot = null;
+    if (Object.keys(outdated).length) this.#emit("outdated", outdated);
+    if (this.#own <= (this.since ?? 0)) for (const resume of this.#behind.splice(0)) resume();
   }
 
   /**
@@ -223,12 +259,18 @@ export class BridgeClient {
     if (frame.type === "welcome") {
       this.#welcomed(frame);
     } else if (frame.type === "result" || frame.type === "data") {
+      if (frame.seq && !frame.repeat) this.#own = frame.seq;
       this.#take(frame.id)?.resolve(frame);
-    } else if (frame.type === "event" && frame.seq > (this.since ?? -1)) {
+    } else if ((frame.type === "event" || frame.type === "unseen") && frame.seq > (this.since ?? -1)) {
       this.since = frame.seq;
-      this.#emit("event", frame);
+      const outdated = frame.outdated ?? EVERYTHING;
+      // Before any listener can ask for it.
+      if (outdated.snapshot) this.#snapshot = null;
+      if (frame.type === "event") this.#emit("event", frame);
+      this.#outdate(outdated);
     } else if (frame.type === "rules") {
       this.#emit("rules", frame);
+      if (frame.ok) this.#outdate(EVERYTHING);
     } else if (frame.type === "error") {
       const { code } = frame.error;
       if (code === "bad_token" || code === "bad_protocol") this.#end("refused", problem(code));
@@ -250,6 +292,7 @@ export class BridgeClient {
     }
     this.#report("connected", null);
     this.#emit("welcome", welcome);
+    this.#emit("outdated", EVERYTHING);
   }
 
   /** @param {Link} link */
@@ -265,6 +308,9 @@ export class BridgeClient {
   }
 
   #hangUp() {
+    this.#own = 0;
+    this.#snapshot = null;
+    this.#outdate({});
     this.#attempt++;
     clearTimeout(this.#timer);
     const socket = this.#socket;

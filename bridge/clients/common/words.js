@@ -2,7 +2,7 @@
  * A result's words, for every client. The bridge writes the same ones into `text`, and tests hold both to
  * tests/support/words.json. Here alone a change has a real arrow, and a note on the dice a capital.
  *
- * @import { Amount, Change, Die, Part, Roll, Skip } from "./frames.js"
+ * @import { Amount, Change, Die, Part, Roll, Skip } from "./types.js"
  * @typedef {{text: string, isSkip?: boolean}} Note A line under a roll.
  */
 

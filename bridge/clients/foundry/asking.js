@@ -1,7 +1,7 @@
 /**
  * A user's side of the relay. A GM's commands take the same way, since another tab may hold the bridge.
  *
- * @import { Fault, View, Visibility } from "../common/frames.js"
+ * @import { Fault, View, Visibility } from "../common/types.js"
  * @typedef {{ok: true, data: any} | {ok: false, error: Fault}} Reply
  */
 

@@ -1,7 +1,7 @@
 /**
  * Token bars, which mirror the table's resources.
  *
- * @import { Bar, Entity } from "../common/frames.js"
+ * @import { Bar, Entity } from "../common/types.js"
  * @typedef {{key: string, bar: Bar, path: string}} Place `path` is under the actor's `system`.
  */
 

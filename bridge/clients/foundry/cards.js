@@ -1,7 +1,7 @@
 /**
  * A result, drawn. It draws the view that it is given: what may be shown to whom was settled by the bridge.
  *
- * @import { Change, Die, Part, Question, Roll as TableRoll, View } from "../common/frames.js"
+ * @import { Change, Die, Part, Question, Roll as TableRoll, View } from "../common/types.js"
  */
 
 import * as words from "../common/words.js";

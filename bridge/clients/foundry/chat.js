@@ -2,7 +2,7 @@
  * Finishes a card in this user's chat log: the buttons that they may use and, for a GM, the numbers that are not in
  * the message.
  *
- * @import { Question, View } from "../common/frames.js"
+ * @import { Question, View } from "../common/types.js"
  * @import { Card } from "./posting.js"
  */
 

@@ -1,13 +1,13 @@
 /**
  * The bridge's dice as Foundry rolls, which is what Dice So Nice animates.
  *
- * @import { Amount, Die, Roll as TableRoll } from "../common/frames.js"
+ * @import { Die, Roll as TableRoll, Thing } from "../common/types.js"
  * @typedef {{negative: boolean, formula: string, value: number, term: object}} Summand
  */
 
 import { toNumber } from "../common/words.js";
 
-/** @param {Amount} amount */
+/** @param {Thing} amount */
 export function numberOf(amount) {
   return tidy(toNumber(amount));
 }

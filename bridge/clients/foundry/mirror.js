@@ -21,7 +21,7 @@ export const scenesInUse = () => [mirroredCombat()?.scene, game.scenes.active, c
  * @param {TokenDocument[]} needed
  */
 export async function castFor(client, needed) {
-  let cast = new Cast(await client.query("snapshot"));
+  let cast = new Cast(await client.snapshot());
   const tokens = [...new Set([...needed, ...tokensOf([game.scenes.active])])];
   // Those that bear an NPC's very name choose first.
   for (const token of tokens.toSorted((a, b) => Number(!cast.named(a.name)) - Number(!cast.named(b.name)))) {
@@ -30,7 +30,7 @@ export async function castFor(client, needed) {
     if (!entity && kin.length && (needed.includes(token) || !cast.wasBound(token))) {
       const before = cast;
       await client.command(`copy ${quoted(kin[0].name)}`, { visibility: "gm" });
-      cast = new Cast(await client.query("snapshot"));
+      cast = new Cast(await client.snapshot());
       entity = cast.snapshot.entities.find((each) => each.sort === "npc" && !before.named(each.name));
     }
     if (entity) await cast.bind(token, entity);

@@ -20,7 +20,7 @@ export function showPanel(title, body, classes = "") {
   document.body.append(panel);
 }
 
-/** @param {import("../common/frames.js").Fault} fault */
+/** @param {import("../common/types.js").Fault} fault */
 export function showFault({ message, excerpt, hint }) {
   const body = [el("p", "", message), excerpt && el("pre", "", excerpt), hint && el("p", "hint", hint)];
   showPanel("rulebridge", body, "fault");

@@ -2,7 +2,7 @@
  * Turns the table's events into chat messages. Foundry sends every message to every browser, whispered or not, so
  * only the views `public` and `whisper` are ever stored.
  *
- * @import { Question, TableEvent, View, Visibility } from "../common/frames.js"
+ * @import { Event as TableEvent, Question, View, Visibility } from "../common/types.js"
  *
  * @typedef {object} Card What a message keeps in its flags.
  * @property {1} version

@@ -2,7 +2,7 @@
  * A GM's browser: it holds the socket and, if it is the elected tab, runs everyone's commands, posts the cards and mirrors
  * the table. Its writes run in one queue, so cards keep their order and no write overtakes an edit.
  *
- * @import { TableEvent } from "../common/frames.js"
+ * @import { Event as TableEvent } from "../common/types.js"
  * @import { Reply } from "./asking.js"
  */
 
@@ -73,8 +73,8 @@ export class Relay {
       if (role !== "gm") return notify("warn", "This is a player's link. Foundry needs the GM's.");
       if (!opened) this.#background(() => this.#open());
       opened = true;
-      this.remirror();
     });
+    client.on("outdated", ({ snapshot }) => snapshot && this.remirror());
     client.on("event", (event) => this.#tell(event));
     client.on("rules", ({ ok, text }) =>
       ok ? notify("info", text) : showPanel("A rule file is broken", [el("pre", "", text)], "fault"),
@@ -113,7 +113,7 @@ export class Relay {
       this.#mirrorDue = false;
       if (this.#readiness() < 2) return;
       if (await this.#election.isWon()) await this.#mirror();
-      else this.#cast = new Cast(await this.client.query("snapshot"));
+      else this.#cast = new Cast(await this.client.snapshot());
     });
   }
 
@@ -158,8 +158,7 @@ export class Relay {
    * only questions that are still open are posted.
    */
   async #open() {
-    /** @type {import("../common/frames.js").Snapshot} */
-    const { seq, questions } = await this.client.query("snapshot");
+    const { seq, questions } = await this.client.snapshot();
     const open = questions.map((question) => question.id);
     const seqs = [...open, ...recentCards().map((card) => Math.max(card.seq, seq - MOST_REREAD, 1))];
     if (seqs.length) this.catchUp(Math.min(...seqs), (event) => open.includes(Number(event.question?.id)));
@@ -224,6 +223,7 @@ export class Relay {
       await post(event, author ?? game.user, this.#cast?.tokenOf(actor, scenesInUse()));
       if (!event.replayed) throwHiddenDice(event.rolls ?? []);
     });
-    this.remirror();
+    // Its question may have been answered since.
+    if (event.replayed) this.remirror();
   }
 }

@@ -58,7 +58,7 @@ function drawCheck({ state, link, text, mend }) {
 
 /** @returns {Check} */
 function checkRolls() {
-  const part = { label: "1d6", value: 4, dice: [{ sides: 6, face: 4, state: "kept" }] };
+  const part = { label: "1d6", value: 4, source: null, dice: [{ sides: 6, face: 4, state: "kept" }] };
   try {
     const [roll] = foundryRolls([{ name: "test", who: null, total: 4, parts: [part], skipped: [] }]);
     if (roll.total !== 4 || roll.dice[0].total !== 4) throw new Error("The die has changed.");

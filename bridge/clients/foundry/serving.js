@@ -44,7 +44,6 @@ export async function serve(relay, note, user, id) {
     return { name, macros: await client.query("macros", { name }, { player }) };
   }
 
-  /** @type {{text: string, actor: string | null, targets: string[]}} */
   const aimed = await client.query(
     "aim",
     { text: note.text, selected: acting, targeted: targeted.map(nameOf) },

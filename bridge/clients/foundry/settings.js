@@ -80,7 +80,7 @@ export function publicMode() {
   return /** @type {{}} */ (game.release.generation >= 14 ? { messageMode: "public" } : { rollMode: "publicroll" });
 }
 
-/** @returns {import("../common/frames.js").Visibility} This user's choice in the chat box. */
+/** @returns {import("../common/types.js").Visibility} This user's choice in the chat box. */
 export function rollMode() {
   const setting = /** @type {"rollMode"} */ (game.release.generation >= 14 ? "messageMode" : "rollMode");
   const mode = String(game.settings.get("core", setting)).replace(/roll$/, "");

@@ -1,7 +1,7 @@
 /**
  * Status icons, which mirror the table's statuses. Icons that somebody set by hand are left alone.
  *
- * @import { Entity } from "../common/frames.js"
+ * @import { Entity } from "../common/types.js"
  */
 
 import { ID, keyOf, OURS, readPairs } from "./settings.js";

@@ -2,7 +2,7 @@
  * Who at the table a token is, and where tokens stand. A character is every token of their name. An unlinked NPC token
  * is bound to an NPC of its own, which is a copy if need be.
  *
- * @import { Entity, Snapshot } from "../common/frames.js"
+ * @import { Entity, Snapshot } from "../common/types.js"
  * @typedef {{token: string, named: string, entity: string}} Binding `named` is the token's name when it was bound.
  */
 

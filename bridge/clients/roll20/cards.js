@@ -1,7 +1,7 @@
 /**
  * Cards in Roll20's default template. Every piece of text goes through `plain`, and only a player's view is given here.
  *
- * @import { Change, Question, Roll, View } from "../common/frames.js"
+ * @import { Change, Question, Roll, View } from "../common/types.js"
  * @import { Seat } from "./messages.js"
  * @typedef {[label: string, markup: string]} Row
  */
@@ -45,7 +45,7 @@ export function card(title, rows) {
 
 /**
  * Null if there is nothing to show.
- * @param {View & {sheet?: {name: string}}} view
+ * @param {View} view
  */
 export function viewCard(view) {
   if (view.error) return faultCard(view.error, view.command);

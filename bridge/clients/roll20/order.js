@@ -1,7 +1,7 @@
 /**
  * The table's turn order as Roll20's tracker lists it, and back.
  *
- * @import { Snapshot } from "../common/frames.js"
+ * @import { Snapshot } from "../common/types.js"
  */
 
 import { quoted } from "../common/commands.js";

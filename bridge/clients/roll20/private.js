@@ -1,7 +1,7 @@
 /**
  * What only the GM reads. These notes are drawn in the GM's own page and never sent to Roll20, not even as whispers.
  *
- * @import { Question, View } from "../common/frames.js"
+ * @import { Question, View } from "../common/types.js"
  * @import { Note } from "./messages.js"
  */
 
@@ -12,7 +12,7 @@ const MOST_BUTTONS = 24;
 
 /**
  * The lines of the GM's view that the table's card lacks.
- * @param {View & {requested?: string}} view
+ * @param {View} view
  * @param {View | null} posted
  * @param {number | null} [lastAction] What a request for an undo means, however late the GM clicks.
  * @returns {Note | null}

@@ -2,7 +2,7 @@
 /**
  * Carries lines from the game's tabs to the bridge, and all that happens at the table back.
  *
- * @import { Result, Snapshot, View } from "../common/frames.js"
+ * @import { Result, Snapshot, View } from "../common/types.js"
  * @import { Line, Tabletop } from "./messages.js"
  * @import { Tabs } from "./tabs.js"
  */
@@ -35,8 +35,6 @@ export class Relay {
   #clicks = new DoubleClicks();
   /** @type {Set<number>} The entries that have had their card. */
   #shown = new Set();
-  /** @type {Promise<Snapshot> | null} */
-  #table = null;
   /** @type {Snapshot | null} What the tracker was last set from. */
   #tracked = null;
   /** @type {number | null} */
@@ -53,16 +51,14 @@ export class Relay {
     this.client.on("welcome", ({ role }) => {
       if (role !== "gm") return this.client.stop();
       this.#connections++;
-      this.#table = null;
       void this.greet();
     });
     this.client.on("event", (event) => {
       // What happened while the link was down is in the log. It would flood the chat.
       if (!event.replayed) this.#show(event, event.public ?? null, event);
       if (event.kind !== "note") this.#lastAction = ["open", "done"].includes(event.kind) ? event.seq : null;
-      this.#table = null;
-      void this.#track();
     });
+    this.client.on("outdated", ({ snapshot }) => snapshot && void this.#track());
     this.client.on("rules", ({ ok, text }) => tabs.note({ lines: text.split("\n"), fault: !ok }));
     this.client.on("status", ({ problem }) => {
       // A GM who opens some other game with no bridge running needs no telling.
@@ -83,7 +79,6 @@ export class Relay {
     if (!table) return;
     this.#tabs.note({ lines: ["Connected to the bridge. Type rb help, or rb selftest."] });
     for (const each of table.questions) this.#tabs.note(questionNote(each));
-    /** @type {{connections: {client: string | null}[]} | null} */
     const roster = await this.client.query("connections").catch(() => null);
     if (roster?.connections.filter((each) => each.client === NAME)[1]) this.#tabs.note(faultNote(PAIRED_TWICE));
   }
@@ -93,7 +88,7 @@ export class Relay {
     if (this.#clicks.repeats(JSON.stringify([line.gm, line.speaker, line.text]), line.time)) return;
     try {
       if (this.hasPlayersToken) throw new BridgeError(PLAYERS_TOKEN);
-      const names = (await this.#snapshot()).entities.map((each) => each.name);
+      const names = (await this.client.snapshot()).entities.map((each) => each.name);
       const { command, actor } = readLine(line.text, names);
       if (isSelfTest(line.text)) return this.#reply(line, selfTestCard(line, this.client, { names, actor }));
       const connection = this.#connections;
@@ -124,7 +119,6 @@ export class Relay {
     const result = await this.client.command(command).catch((error) => void this.#tabs.note(faultNote(error)));
     if (result?.error) this.#tabs.note(faultNote(result.error));
     // The table has the last word, also where it refused or asked a question first.
-    this.#table = null;
     await this.#track(true);
   }
 
@@ -173,17 +167,8 @@ export class Relay {
     if (full) this.#tabs.note(gmNote(full, open, this.#lastAction));
   }
 
-  /** @returns {Promise<Snapshot>} */
-  #snapshot() {
-    const asked = (this.#table ??= this.client.query("snapshot"));
-    asked.catch(() => {
-      if (this.#table === asked) this.#table = null;
-    });
-    return asked;
-  }
-
   async #track(always = false) {
-    const table = await this.#snapshot().catch(() => null);
+    const table = await this.client.snapshot().catch(() => null);
     if (!table) return null;
     const before = this.#tracked;
     this.#tracked = table;

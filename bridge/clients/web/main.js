@@ -19,15 +19,13 @@ addEventListener("hashchange", () => {
 });
 
 client.on("status", redraw);
-client.on("event", () => void refresh());
 client.on("welcome", () => {
   state.brokenRules = null;
   followAddress();
-  void refresh(true);
 });
 client.on("rules", (notice) => {
   state.brokenRules = notice.ok ? null : notice;
-  void refresh(true);
+  redraw();
 });
 
 show(/** @type {Element} */ (document.getElementById("page")), page);

@@ -1,12 +1,11 @@
 /**
  * The connection, and what the whole page knows of the table.
  *
- * @import { RulesNotice, Snapshot, Result, Visibility } from "../common/frames.js"
+ * @import { Game, Outdated, Queries, Result, Rules as RulesNotice, Snapshot, Visibility } from "../common/types.js"
  * @import { Drawing } from "./dom.js"
- * @import { Game } from "./types.js"
  */
 
-import { BridgeClient, BridgeError } from "../common/client.js";
+import { BridgeClient, BridgeError, EVERYTHING } from "../common/client.js";
 import { DoubleClicks } from "../common/commands.js";
 import { readLink } from "../common/link.js";
 import { redraw } from "./dom.js";
@@ -81,12 +80,14 @@ export async function attempt(work) {
 }
 
 /**
- * @param {string} name
- * @param {Record<string, unknown>} [args]
- * @returns {Promise<any>}
+ * @template {keyof Queries} K
+ * @param {K} name
+ * @param {Queries[K]["args"]} [args]
  */
-export function ask(name, args) {
-  return attempt(client.query(name, args));
+export async function ask(name, args) {
+  const answer = await attempt(client.query(name, args));
+  missed ||= answer === null;
+  return answer;
 }
 
 const clicks = new DoubleClicks();
@@ -102,39 +103,57 @@ export async function run(text, { visibility, repeatable } = {}) {
   const result = await attempt(client.command(text, { visibility }));
   if (result?.error) complain(result.error);
   if (!result?.ok) return null;
-  if (result.seq) await refresh();
+  await client.caughtUp();
+  await loadInTurn();
   return result;
 }
 
-/** @type {(() => Promise<unknown>)[]} */
+/** @typedef {(what: keyof Outdated, whose?: string | null) => boolean} IsOutdated Without `whose`, anyone's. */
+/** @type {((isOutdated: IsOutdated) => Promise<unknown>)[]} */
 const loaders = [];
 
-/** Has `load` run, after the snapshot, whenever the table may have changed. @param {() => Promise<unknown>} load */
+/**
+ * Has `load` run, after the snapshot, whenever some answer is outdated. It asks again only if its own is.
+ * @param {(isOutdated: IsOutdated) => Promise<unknown>} load
+ */
 export function onRefresh(load) {
   loaders.push(load);
 }
 
-let gameIsStale = true;
+/** @type {Outdated[]} What has not been acted on yet. */
+const news = [];
+/** A query failed, so the next refresh asks for everything. */
+let missed = false;
+let gameIsOutdated = true;
 
-/** @param {boolean} [rulesChanged] */
-export function refresh(rulesChanged = false) {
-  gameIsStale ||= rulesChanged;
+client.on("outdated", (outdated) => {
+  gameIsOutdated ||= Boolean(outdated.settings);
+  void refresh(outdated);
+});
+
+/** @param {Outdated} [outdated] By default everything, since only what is on screen is kept up to date. */
+export function refresh(outdated = EVERYTHING) {
+  news.push(outdated);
   return loadInTurn();
 }
 
 const loadInTurn = inTurn(async () => {
-  if (client.status.state !== "connected") return;
-  const wantsGame = gameIsStale;
-  gameIsStale = false;
-  const [table, game] = await Promise.all([ask("snapshot"), wantsGame ? ask("game") : state.game]);
-  gameIsStale ||= !game;
-  if (!table || !game) return;
+  if (client.status.state !== "connected" || !news.length) return;
+  const [told, wantsGame, who] = [[...news.splice(0), missed ? EVERYTHING : {}], gameIsOutdated, state.who];
+  gameIsOutdated = missed = false;
+  const [table, game] = await Promise.all([attempt(client.snapshot()), wantsGame ? ask("game") : state.game]);
+  gameIsOutdated ||= !game;
+  if (!table || !game) return void (missed = true);
   Object.assign(state, { table, game });
   const readable = state.table.entities.filter((each) => each.bars);
   if (!readable.some((each) => each.name === state.who)) {
     state.who = readable.find((each) => each.mine && (isGm() || each.player))?.name ?? null;
   }
-  await Promise.all(loaders.map((load) => load().finally(redraw)));
+  if (state.who !== who) told.push(EVERYTHING);
+  /** @type {IsOutdated} */
+  const isOutdated = (what, whose) =>
+    told.some(({ [what]: which }) => (Array.isArray(which) ? whose == null || which.includes(whose) : which));
+  await Promise.all(loaders.map((load) => load(isOutdated).finally(redraw)));
 });
 
 /**

@@ -2,7 +2,7 @@
  * The controls that every part of the page uses. Each has a label.
  *
  * @import { Drawing, Drawings, Props } from "./dom.js"
- * @import { Feature, Field, Thing } from "./types.js"
+ * @import { Described, Field, Thing } from "../common/types.js"
  */
 
 import { toNumber } from "../common/words.js";
@@ -147,7 +147,7 @@ export function sentences(lines) {
   );
 }
 
-/** What a feature does, in its author's words and in the rules' own. @param {Feature} feature */
+/** What a feature does, in its author's words and in the rules' own. @param {Described} feature */
 export function featureText(feature) {
   const says = feature.says.length > 0 && sentences(feature.says);
   const notes = feature.notes.map((each) => h("p.note", each));
@@ -155,7 +155,7 @@ export function featureText(feature) {
   return [notes, long ? h("details.more", h("summary", "How it works"), says) : says];
 }
 
-/** @param {Feature} feature */
+/** @param {Described} feature */
 export function featureMarks(feature) {
   return [feature.unofficial && h("span.mark", "unofficial"), feature.placeholder && h("span.mark", "no rules text")];
 }

@@ -1,7 +1,7 @@
 /**
  * Values as people read them and as commands spell them.
  *
- * @import { Thing } from "./types.js"
+ * @import { Thing } from "../common/types.js"
  */
 
 import { quoted } from "../common/commands.js";

@@ -15,7 +15,7 @@ def test_the_sender_gets_the_result_and_then_its_event(bridge):
         result = gm.command("roll 2d6 dice=3,4", id='a"b')
         own, others = gm.receive(), other.receive()
     assert own == others | {"id": 'a"b'} and "id" not in others
-    assert own == result | {"type": "event", "kind": "done", "time": own["time"]}
+    assert own == result | {"type": "event", "kind": "done", "time": own["time"], "action": 4, "outdated": {}}
 
 
 def test_since_replays_what_was_missed(bridge):
@@ -64,7 +64,7 @@ def test_players_hear_only_their_view_live_or_replayed(bridge):
         heard = live.events()
     assert [each["seq"] for each in heard] == [5, 6]
     assert heard[0]["changes"] == [] and heard[1]["rolls"][0]["total"] == 11
-    assert replayed == [each | {"replayed": True} for each in heard]
+    assert replayed == [{key: each[key] for key in each.keys() - {"outdated"}} | {"replayed": True} for each in heard]
 
 
 def test_entries_that_a_query_makes_are_told_too(bridge, plant_query):

@@ -1,22 +1,24 @@
 """Frames in both directions: any that comes in is answered, and all that go out fit the schema."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 from websockets.sync.client import connect
 
 from rulebridge.bridge import queries
 from rulebridge.bridge.host import COMMANDS
-from rulebridge.bridge.server import limits, roster, sent
-from rulebridge.bridge.server.schema import schema
+from rulebridge.bridge.server import limits, roster
+from rulebridge.bridge.server.schema import QUERIES, schema
+from rulebridge.bridge.server.shapes import BridgeFrame
 from tests.support.running import Connection
 
 DOCS = Path(__file__).parents[3] / "docs"
-FRAMES = TypeAdapter(sent.BridgeFrame)
+FRAMES = TypeAdapter(BridgeFrame)
 fuzzing = settings(
     max_examples=400, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -66,12 +68,10 @@ def spoiled(draw, frames):
 junk = anything.map(json.dumps) | st.text() | st.binary()
 
 
-def undeclared(value):
-    """The fields of a checked frame that the models do not name."""
-    if isinstance(value, BaseModel):
-        own = {f"{type(value).__name__}.{name}" for name in value.model_extra}
-        return own.union(*(undeclared(getattr(value, name)) for name in type(value).model_fields))
-    return set().union(*map(undeclared, value)) if isinstance(value, list) else set()
+def fits(kind, sent):
+    """Whatever the type does not name is lost on the way through."""
+    adapter = kind if isinstance(kind, TypeAdapter) else TypeAdapter(kind)
+    return json.loads(json.dumps(adapter.validate_json(json.dumps(sent), strict=True))) == sent
 
 
 def holds(whole, part):
@@ -96,6 +96,64 @@ def test_the_manuals_conversation_is_true(bridge):
 def test_the_published_schema_is_current():
     published = json.loads((DOCS / "protocol.schema.json").read_text(encoding="utf-8"))
     assert published == schema(), "Run: python -m rulebridge.bridge.server.schema > docs/protocol.schema.json"
+
+
+@pytest.mark.skipif(not (DOCS.parent / "node_modules/json-schema-to-typescript").exists(), reason="needs npm install")
+def test_the_clients_types_are_current():
+    made = subprocess.check_output(["node", "scripts/client-types.js"], cwd=DOCS.parent, encoding="utf-8")
+    assert (DOCS.parent / "bridge/clients/common/types.d.ts").read_text(encoding="utf-8") == made, (
+        "Run: npm run generate"
+    )
+
+
+def test_real_answers_to_every_query_fit_their_types(bridge):
+    draft = 'feat Odd:\n    toggle keen\n    +1/2 to stealth when keen\n    +1 to Speed\n    action wink: say "Hm."\n'
+    pack = f'pack odd\nneeds skirmish\n{draft}test "fails":\n    > new Cy STR=1\n    expect 1 = 2\n'
+    bridge.play("assign Ann player=Kim", "apply Dazed as Ann", "start fight ask=no")
+    asked = [
+        *((name, {}) for name, (takes, _) in QUERIES.items() if takes.__name__ == "Nothing"),
+        *((name, {"who": who}) for name in ("sheet", "build", "offers") for who in ("Ann", "Wolf")),
+        *((name, {"name": "Ann"}) for name in ("macros", "export_character")),
+        ("aim", {"text": "attack", "selected": ["Ann"], "targeted": ["Wolf"]}),
+        ("choices", {"who": "Ann", "feature": '"Keen"', "chosen": {"field": "lore"}}),
+        ("origin", {"who": "Ann", "value": "HP"}),
+        ("log", {"count": 100}),
+        ("rules_in_force", {"search": "a"}),
+        ("odds", {"text": "roll stealth as Ann dc=12"}),
+        ("odds", {"text": "damage 2 at Wolf"}),
+        ("colours", {"text": draft}),
+        ("review", {"text": draft, "who": "Ann"}),
+        ("review", {"text": "feat Odd: +1 to stelth"}),
+        ("trial", {"text": draft, "who": "Ann", "commands": ["roll stealth as Ann"]}),
+        ("draft_odds", {"text": draft, "who": "Ann", "roll": "stealth"}),
+        ("preview_pack", {"text": pack}),
+        ("add_pack", {"text": pack, "force": True}),
+        ("remove_pack", {"name": "odd"}),
+        *((name, {"name": "skirmish"}) for name in ("download_pack", "handout")),
+        ("save_rules", {"text": draft, "file": "rules/house.rules", "replace": True}),
+        ("rule_file", {"file": "rules/house.rules"}),
+        ("import_character", {"text": "new Cy STR=1"}),
+        *((name, {"player": "Lee"}) for name in ("issue_link", "revoke_link")),
+    ]
+    answered = {"gm": set(), "player": set()}
+    with bridge.connect() as gm, bridge.connect(bridge.issue("Kim")) as kim:
+        (bridge.folder / "rules" / "keen.rules").write_text("feat Keen:\n    choose field from every skill\n")
+        gm.wait_for("rules", ok=True)
+        assert kim.command('propose "feat Even: +1 to lore"')["ok"]
+        asked.insert(0, ("chances", {"q": kim.command("roll lore as Ann dc=9")["question"]["id"]}))
+        for name, args in asked:
+            takes, gives = QUERIES[name]
+            assert takes.model_validate(args).model_fields_set == set(args)
+            for reader in (kim, gm):
+                answer = reader.ask(name, args)
+                if answer["ok"]:
+                    assert fits(gives, answer["data"]), (name, answer["data"])
+                    answered[reader.welcome["role"]].add(name)
+                else:
+                    assert reader is kim and answer["error"]["code"] != "internal", (name, answer)
+    assert answered["gm"] == set(QUERIES) == {*queries.QUERIES, *roster.QUERIES}
+    only_gm = {*roster.QUERIES, "settings", "import_character", "handout", "save_rules", "rule_file", "rule_files"}
+    assert answered["player"] == {each for each in set(QUERIES) - only_gm if "pack" not in each}
 
 
 def test_real_frames_of_every_type_fit_the_models(local, monkeypatch):
@@ -131,9 +189,11 @@ def test_real_frames_of_every_type_fit_the_models(local, monkeypatch):
             (kim, "show Ann"),
             (gm, "show Ann Speed"),
             (kim, "log"),
+            (gm, "odds 2d6"),
         ]:
             assert sender.command(text)["ok"], sender.frames[-1]["text"]
         assert gm.command("roll 1d6", visibility="blind")["ok"]
+        assert gm.command("set HP=1 as Ann", visibility="gm")["ok"]
         for each in (gm, kim):
             each.command("roll stelth", id="twice")
             each.command("roll stelth", id="twice")
@@ -141,12 +201,12 @@ def test_real_frames_of_every_type_fit_the_models(local, monkeypatch):
             each.socket.send("?")
             each.wait_for("heartbeat")
             each.events()
-    frames = [FRAMES.validate_python(each) for each in gm.frames + kim.frames]
-    assert {f"#/$defs/{type(each).__name__}" for each in frames} == {
+    frames = gm.frames + kim.frames
+    assert [each for each in frames if not fits(FRAMES, each)] == []
+    assert {f"#/$defs/{each['type'].title()}" for each in frames} == {
         each["$ref"] for each in schema()["$defs"]["BridgeFrame"]["oneOf"]
     }
-    assert {each.kind for each in frames if each.type == "event"} == {"open", "done", "stale", "undo", "note"}
-    assert undeclared(frames) == set()
+    assert {each["kind"] for each in frames if each["type"] == "event"} == {"open", "done", "stale", "undo", "note"}
 
 
 @pytest.mark.parametrize(
@@ -184,8 +244,8 @@ def test_any_frame_gets_one_answer_and_no_fault(bridge, caplog):
             gm.socket.send(data)
             while (frame := gm.receive())["type"] not in ("result", "data", "error"):
                 FRAMES.validate_python(frame)
-            error = FRAMES.validate_python(frame).error
-            assert not error or error.code != "internal", caplog.text
+            error = FRAMES.validate_python(frame).get("error")
+            assert not error or error["code"] != "internal", caplog.text
 
         answered()
         assert gm.query("snapshot")["data"]["seq"] == 3 + len(gm.events())

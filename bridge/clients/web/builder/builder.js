@@ -1,7 +1,7 @@
 /**
  * Making and levelling a character. Every change is kept at once, so a half-built one is already saved.
  *
- * @import { Build, Field, Offer, Thing } from "../types.js"
+ * @import { Build, Field, Offers, Thing } from "../../common/types.js"
  */
 
 import { h, redraw } from "../dom.js";
@@ -16,7 +16,7 @@ import { picks } from "./picks.js";
 
 /** @type {Build | null} */
 let build = null;
-/** @type {{name: string, offers: Offer[]} | null} */
+/** @type {Offers | null} */
 let offered = null;
 
 function isOpen() {
@@ -25,14 +25,15 @@ function isOpen() {
 
 // Trying every feature takes a moment, which the numbers need not wait for.
 const loadOffers = inTurn(async () => {
-  if (isOpen()) offered = await ask("offers", { who: state.who });
+  if (isOpen() && state.who) offered = await ask("offers", { who: state.who });
 });
 
-onRefresh(async () => {
-  if (!isOpen()) return;
-  build = await ask("build", { who: state.who });
+onRefresh(async (isOutdated) => {
+  const { who } = state;
+  if (!isOpen() || !who) return;
+  if (isOutdated("sheets", who)) build = await ask("build", { who });
   redraw();
-  void loadOffers();
+  if (isOutdated("offers", who)) void loadOffers();
 });
 
 export function builderView() {

@@ -1,7 +1,7 @@
 /**
  * Features by kind: what is held, what may be taken, and why not the rest.
  *
- * @import { Build, Choice, Choices, Feature, Holding, Offer, Thing, Verdict } from "../types.js"
+ * @import { Build, Choice, Choices, Described, Holding, Offer, Queries, Thing } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -13,7 +13,7 @@ import { figure, grouped, mentions, settings, titled } from "../words.js";
 
 const filter = { text: "" };
 
-/** A pick that brings a warning can be made, but is not offered as legal. @param {Verdict} verdict */
+/** A pick that brings a warning can be made, but is not offered as legal. @param {Pick<Offer, "why" | "warnings">} verdict */
 function objection({ why, warnings }) {
   return why ?? warnings.join(" ");
 }
@@ -23,7 +23,7 @@ function objection({ why, warnings }) {
  * @param {Offer[] | null} offers Null until they are worked out.
  */
 export function picks({ name, features }, offers) {
-  const kinds = grouped(/** @type {Feature[]} */ ([...(offers ?? []), ...features]), (each) => each.kind).map(
+  const kinds = grouped(/** @type {Described[]} */ ([...(offers ?? []), ...features]), (each) => each.kind).map(
     ([kind]) => kind,
   );
   if (offers && !kinds.length) return null;
@@ -153,11 +153,12 @@ function offerRow(who, offer) {
 /**
  * Asks for a feature's choices in turn, since each may depend on those before it.
  * @param {string} who
- * @param {Feature} feature
+ * @param {Described} feature
  * @param {Record<string, Thing>} earlier
  */
 async function choose(who, feature, earlier) {
-  const chosen = Object.fromEntries(Object.entries(earlier).filter(([, value]) => !Array.isArray(value)));
+  const single = Object.entries(earlier).filter(([, value]) => !Array.isArray(value));
+  const chosen = /** @type {NonNullable<Queries["choices"]["args"]["chosen"]>} */ (Object.fromEntries(single));
   /** @type {Choices | null} */
   let found = null;
   const load = inTurn(

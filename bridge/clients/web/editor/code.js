@@ -1,7 +1,7 @@
 /**
  * The text area, over a coloured copy of its text.
  *
- * @import { Diagnostic } from "../types.js"
+ * @import { Diagnostic } from "../../common/types.js"
  * @import { Marks } from "./draft.js"
  */
 

@@ -1,7 +1,7 @@
 /**
  * The text in the editor, which the browser keeps, and what the bridge makes of it.
  *
- * @import { Review } from "../types.js"
+ * @import { Review } from "../../common/types.js"
  * @typedef {[start: number, end: number, kind: string][]} Marks
  */
 

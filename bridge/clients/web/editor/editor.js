@@ -1,7 +1,7 @@
 /**
  * The rule editor.
  *
- * @import { Diagnostic } from "../types.js"
+ * @import { Diagnostic } from "../../common/types.js"
  */
 
 import { BridgeError } from "../../common/client.js";

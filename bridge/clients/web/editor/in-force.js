@@ -1,7 +1,7 @@
 /**
  * The rules in force, to read; and for the GM, to switch off one by one.
  *
- * @import { Feature } from "../types.js"
+ * @import { Described } from "../../common/types.js"
  */
 
 import { h } from "../dom.js";
@@ -11,13 +11,13 @@ import { card, featureMarks, featureText, input, toggle } from "../widgets.js";
 const SHOWN_AT_FIRST = 6;
 
 const form = { search: "", all: false };
-/** @type {{rules: (Feature & {off: boolean})[], more: number}} */
+/** @type {{rules: (Described & {off: boolean})[], more: number}} */
 let found = { rules: [], more: 0 };
 
 const load = inTurn(async () => {
   if (state.tab === "rules") found = (await ask("rules_in_force", { search: form.search })) ?? found;
 });
-onRefresh(load);
+onRefresh(async (isOutdated) => isOutdated("settings") && load());
 
 export function inForceCard() {
   const oninput = (/** @type {any} */ event) => {

@@ -1,18 +1,8 @@
 /**
  * Packs: dropping one on the page to preview and add it, removing one, and downloading one to share.
  *
- * @import { Fault } from "../../common/frames.js"
- * @typedef {{name: string, version: string | null, author: string | null, licence: string | null, about: string | null, state: string}} Pack
- * @typedef {object} Preview
- * @property {Pack & {sha256: string | null}} pack
- * @property {string[]} adds
- * @property {string[]} removes
- * @property {string[]} changes
- * @property {string[]} overrides
- * @property {string[]} also
- * @property {{name: string, changes: string[]}[]} characters
- * @property {Fault[]} warnings
- * @property {{passed: number, failed: (Fault & {test: string})[]}} tests
+ * @import { Pack, Preview, Queries } from "../../common/types.js"
+ * @typedef {{label: string, query: "add_pack" | "remove_pack", args: Queries["add_pack" | "remove_pack"]["args"], done: string}} Plan
  */
 
 import { h, redraw } from "../dom.js";
@@ -74,7 +64,7 @@ function remove(name) {
 /**
  * @param {string} title
  * @param {Promise<Preview | null>} coming
- * @param {(preview: Preview) => {label: string, query: string, args: Record<string, unknown>, done: string}} planFor
+ * @param {(preview: Preview) => Plan} planFor
  */
 async function confirm(title, coming, planFor) {
   let busy = true;
@@ -151,7 +141,7 @@ function packLine({ name, version, author, licence }, tools) {
   );
 }
 
-/** @param {Record<string, unknown>} args */
+/** @param {Queries["download_pack"]["args"]} args */
 async function share(args) {
   const file = await ask("download_pack", args);
   if (file) download(file.filename, file.text);

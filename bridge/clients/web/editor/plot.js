@@ -1,7 +1,7 @@
 /**
  * The chance of each total, before and after, as bars.
  *
- * @import { Odds } from "../types.js"
+ * @import { Spread } from "../../common/types.js"
  */
 
 import { h } from "../dom.js";
@@ -14,8 +14,8 @@ const SEEN = 0.0005;
 
 /**
  * @param {string} name
- * @param {Odds | null} before Null for a roll that the draft brings.
- * @param {Odds} after
+ * @param {Spread | null} before Null for a roll that the draft brings.
+ * @param {Spread} after
  * @param {string[]} formulas
  */
 export function plot(name, before, after, formulas) {
@@ -86,7 +86,7 @@ export function plot(name, before, after, formulas) {
   );
 }
 
-/** @param {Odds} odds */
+/** @param {Spread} odds */
 function average({ average, method }) {
   return `${method === "exact" ? "" : "about "}${Number(average.toFixed(2))}`;
 }

@@ -1,7 +1,7 @@
 /**
  * Proposed rules: a player's own, or for the GM all that wait.
  *
- * @import { Proposal, Review } from "../types.js"
+ * @import { Proposal, Review } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -15,16 +15,16 @@ let proposals = [];
 /** @type {Map<number, {game: unknown, review: Review | null}>} Each is good for as long as the rules stay the same. */
 const reviews = new Map();
 
-onRefresh(async () => {
+onRefresh(async (isOutdated) => {
   if (!isGm() && state.tab !== "rules") return;
-  proposals = (await ask("proposals")) ?? proposals;
+  if (isOutdated("proposals")) proposals = (await ask("proposals")) ?? proposals;
   if (isGm() && state.tab === "rules") void reviewAll();
 });
 
 async function reviewAll() {
   for (const { id, text } of proposals) {
     if (reviews.get(id)?.game === state.game) continue;
-    const kept = { game: state.game, review: null };
+    const kept = { game: state.game, review: /** @type {Review | null} */ (null) };
     reviews.set(id, kept);
     kept.review = await ask("review", { text });
     redraw();

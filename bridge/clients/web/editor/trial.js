@@ -1,8 +1,7 @@
 /**
  * The draft on a copy of a character: what it changes, its odds, and rolls that cost nothing.
  *
- * @import { View } from "../../common/frames.js"
- * @import { Effect, Odds, RollLine } from "../types.js"
+ * @import { Effect, RollLine, Spread, View } from "../../common/types.js"
  */
 
 import { BridgeError } from "../../common/client.js";
@@ -25,7 +24,7 @@ const trial = {
   typed: "",
   /** @type {{commands: string[], seed: number, result: View, form: ReturnType<typeof blankForm>} | null} */
   played: null,
-  /** @type {{roll: string, before: Odds | null, after: Odds} | string | null} A string says why there are none. */
+  /** @type {{roll: string, before: Spread | null, after: Spread} | string | null} A string says why there are none. */
   odds: null,
 };
 
@@ -172,7 +171,7 @@ function played() {
   return h(
     "div.entry",
     { role: "status", "aria-label": "Trial result" },
-    resultBody({ ...result, actor: null }),
+    resultBody({ ...result, actor: undefined }),
     question &&
       questionCard(question, form, (options) => play([...commands, answerCommand(question.id, options)], seed)),
   );

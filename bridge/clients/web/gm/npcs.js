@@ -1,7 +1,7 @@
 /**
  * A new NPC from the few numbers that the rules ask for.
  *
- * @import { Field, Thing } from "../types.js"
+ * @import { Field, Thing } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";

@@ -1,7 +1,7 @@
 /**
  * The table's settings, and the toggles that hold for everyone.
  *
- * @import { Field, Thing } from "../types.js"
+ * @import { Settings, Thing } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -10,11 +10,11 @@ import { ask, isGm, onRefresh, run, state } from "../session.js";
 import { card, fieldControl, toggle } from "../widgets.js";
 import { settings } from "../words.js";
 
-/** @type {{fields: Field[], open_npcs: boolean} | null} */
+/** @type {Settings | null} */
 let table = null;
 
-onRefresh(async () => {
-  if (isGm() && state.tab === "table") table = await ask("settings");
+onRefresh(async (isOutdated) => {
+  if (isGm() && state.tab === "table" && isOutdated("settings")) table = await ask("settings");
 });
 
 /**

@@ -1,8 +1,7 @@
 /**
  * Everyone at the table in turn order, with bars and statuses.
  *
- * @import { Entity } from "../../common/frames.js"
- * @import { Sheet } from "../types.js"
+ * @import { Entity, FullSheet } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -16,12 +15,13 @@ import { figure, settings, spoken, titled } from "../words.js";
 
 /** @type {string | null} */
 let dragged = null;
-/** @type {{name: string, sheet: Sheet | null, dialog: unknown} | null} Whose controls are open. */
+/** @type {{name: string, sheet: FullSheet | null, dialog: unknown} | null} Whose controls are open. */
 let managed = null;
 
-onRefresh(async () => {
+onRefresh(async (isOutdated) => {
   const open = managed;
-  if (open?.dialog === state.dialog && state.table.entities.some((each) => each.name === open.name)) {
+  if (open?.dialog !== state.dialog || !isOutdated("sheets", open.name)) return;
+  if (state.table.entities.some((each) => each.name === open.name)) {
     open.sheet = await ask("sheet", { who: open.name });
   }
 });
@@ -128,7 +128,7 @@ async function manage(name) {
 }
 
 /**
- * @param {Sheet} sheet
+ * @param {FullSheet} sheet
  * @param {{count: string, player: string}} form
  */
 function controls({ name, npc, fields, features, actions }, form) {

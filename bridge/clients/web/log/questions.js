@@ -1,7 +1,7 @@
 /**
  * Open questions, as buttons.
  *
- * @import { Question, Result } from "../../common/frames.js"
+ * @import { Chance, Question, Result } from "../../common/types.js"
  */
 
 import { answerCommand } from "../../common/commands.js";
@@ -13,7 +13,7 @@ import { faces, percent, settings, titled } from "../words.js";
 
 const MOST_BUTTONS = 12;
 
-/** @typedef {{picked: string[], dice: string, chances: Record<string, {chance: string, method: string}>}} Form */
+/** @typedef {{picked: string[], dice: string, chances: Record<string, Chance>}} Form */
 /** @type {Map<number, Form>} */
 const forms = new Map();
 
@@ -24,7 +24,6 @@ export function blankForm() {
 
 /** @type {Set<number>} */
 const weighed = new Set();
-let weighedAt = 0;
 
 // The buttons do not wait for this, and do without it if the question closes first or the sums are too hard.
 const loadChances = inTurn(async () => {
@@ -36,13 +35,12 @@ const loadChances = inTurn(async () => {
   }
 });
 
-onRefresh(async () => {
+onRefresh(async (isOutdated) => {
   const open = state.table.questions.map((each) => each.id);
   for (const id of forms.keys()) if (!open.includes(id)) forms.delete(id);
   for (const id of open) forms.set(id, forms.get(id) ?? blankForm());
   // A difficulty, or what someone can pay, may have changed.
-  if (weighedAt !== state.table.seq) weighed.clear();
-  weighedAt = state.table.seq;
+  if (isOutdated("snapshot")) weighed.clear();
   void loadChances();
 });
 

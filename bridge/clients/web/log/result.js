@@ -1,7 +1,7 @@
 /**
  * One result: its rolls with every die and bonus, what was said, and what changed.
  *
- * @import { Change, Die, Part, Roll, Skip, View } from "../../common/frames.js"
+ * @import { Change, Die, Part, Roll, Skip, View } from "../../common/types.js"
  */
 
 import * as words from "../../common/words.js";

@@ -1,11 +1,10 @@
 /**
  * The side of the page: open questions, the log, and a line for typed commands.
  *
- * @import { View } from "../../common/frames.js"
- * @import { Entry } from "../types.js"
+ * @import { Logged, LogPage, View } from "../../common/types.js"
  */
 
-import { h } from "../dom.js";
+import { h, redraw } from "../dom.js";
 import { download } from "../files.js";
 import { ask, client, finish, isGm, onRefresh, openDialog, run, state } from "../session.js";
 import { icon, iconButton, input, labelled } from "../widgets.js";
@@ -17,10 +16,10 @@ import { resultBody } from "./result.js";
 const PAGE = 40;
 
 const log = {
-  /** @type {Entry[]} Newest first. */
+  /** @type {Logged[]} Newest first. */
   entries: [],
-  /** The log has been read up to here. */
-  seq: 0,
+  /** False until its first page has come. Events add to it from then on. */
+  isRead: false,
   /** @type {number | null} Where to go on for older entries, if there are any. */
   older: null,
   most: PAGE,
@@ -35,20 +34,21 @@ const line = {
 };
 
 // The table may be another one now, or a restored backup.
-client.on("welcome", () => (log.seq = 0));
+client.on("welcome", () => (log.isRead = false));
 
 onRefresh(async () => {
-  if (log.seq && log.seq === state.table.seq) return;
-  const page = await ask("log", { after: log.seq, count: PAGE });
-  if (!page) return;
-  const joins = log.seq > 0 && page.older == null;
-  log.entries = joins ? [...page.entries, ...log.entries] : page.entries;
-  log.older = joins ? log.older : page.older;
-  log.seq = page.seq;
-  if (log.entries.length > log.most * 2) {
+  const page = log.isRead ? null : await ask("log", { count: PAGE });
+  if (page) Object.assign(log, { entries: page.entries, older: page.older, isRead: true });
+});
+
+// An event that comes before the first page is in that page.
+client.on("event", (event) => {
+  if (!log.isRead || !event.text || event.seq <= log.entries[0]?.seq) return;
+  if (log.entries.unshift(event) > log.most * 2) {
     log.entries.length = log.most;
     log.older = log.entries[log.most - 1].seq;
   }
+  redraw();
 });
 
 async function loadOlder() {
@@ -61,10 +61,10 @@ async function loadOlder() {
 }
 
 async function exportLog() {
-  /** @type {Entry[]} */
+  /** @type {Logged[]} */
   const entries = [];
   for (let before; before !== null;) {
-    /** @type {{entries: Entry[], older: number | null} | null} */
+    /** @type {LogPage | null} */
     const page = await ask("log", { before, count: 500 });
     if (!page) return;
     entries.push(...page.entries);
@@ -111,7 +111,7 @@ export function sidebar() {
 }
 
 /**
- * @param {Entry & {requested?: string}} entry
+ * @param {Logged} entry
  * @param {boolean} undone
  * @param {boolean} latest
  */
@@ -140,7 +140,7 @@ function entry(entry, undone, latest) {
   );
 }
 
-/** @param {Entry} entry */
+/** @param {Logged} entry */
 function entryTools({ seq, command = "", actor, rolls }) {
   if (!isGm()) {
     const mine = state.table.entities.some((each) => each.mine && each.name === actor);

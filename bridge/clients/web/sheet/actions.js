@@ -1,7 +1,7 @@
 /**
  * The rules' actions as buttons, and the dialog that asks for an action's target and details.
  *
- * @import { Action, Detail, Thing } from "../types.js"
+ * @import { Action, Detail, Thing } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";

@@ -1,8 +1,7 @@
 /**
  * Bars and numbers. Each opens to show where it came from, and to be changed.
  *
- * @import { Part, Skip } from "../../common/frames.js"
- * @import { Field, Thing } from "../types.js"
+ * @import { Field, Thing, Working } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -13,7 +12,6 @@ import { ask, finish, openDialog, run } from "../session.js";
 import { gauge, iconButton, input, labelled, menu, optionsOf } from "../widgets.js";
 import { figure, settings, spoken, titled } from "../words.js";
 
-/** @typedef {{name: string, total: Thing, parts: Part[], skipped: Skip[]}} Origin */
 
 /**
  * @param {string} who
@@ -104,7 +102,6 @@ export function numberTile(who, field, mine) {
  * @param {boolean} mine
  */
 export async function openNumber(who, key, mine) {
-  /** @type {{field: Field, origins: Origin[]} | null} */
   const found = await ask("origin", { who, value: key });
   if (!found) return;
   const { field, origins } = found;
@@ -134,7 +131,7 @@ export async function openNumber(who, key, mine) {
   ]);
 }
 
-/** @param {Origin} origin */
+/** @param {Working} origin */
 function originTable({ name, total, parts, skipped }) {
   const rows = parts.map((part, at) =>
     h(

@@ -1,7 +1,7 @@
 /**
  * A character's sheet.
  *
- * @import { Field, Holding, RollLine, Sheet } from "../types.js"
+ * @import { Field, FullSheet, Holding, RollLine } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -16,12 +16,13 @@ import { numberTile, resourceBars, setCommand } from "./numbers.js";
 import { standingAnswers } from "./standing.js";
 import { addStatus, statusRow } from "./statuses.js";
 
-/** @type {Sheet | null} */
+/** @type {FullSheet | null} */
 let sheet = null;
 const filter = { text: "" };
 
-onRefresh(async () => {
-  if (state.tab === "sheet" && state.who) sheet = await ask("sheet", { who: state.who });
+onRefresh(async (isOutdated) => {
+  const { tab, who } = state;
+  if (tab === "sheet" && who && isOutdated("sheets", who)) sheet = await ask("sheet", { who });
 });
 
 export function sheetView() {
@@ -48,7 +49,7 @@ export function sheetView() {
   ];
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function turnButton({ name, mine }) {
   const { round, turn, order } = state.table;
   if (!mine || round == null) return null;
@@ -61,7 +62,7 @@ function turnButton({ name, mine }) {
   );
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function vitals({ name, fields, mine }) {
   const listed = fields.filter((each) => !each.tags.includes("build") && each.sort !== "toggle");
   const rest = listed.filter((each) => each.sort !== "resource" && (each.sort !== "memory" || each.value != null));
@@ -82,7 +83,7 @@ function vitals({ name, fields, mine }) {
   );
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function atHand({ name, fields, mine }) {
   const flip = (/** @type {Field} */ field) => (/** @type {boolean} */ on) =>
     run(setCommand(name, field.key, on), { repeatable: true });
@@ -103,7 +104,7 @@ function atHand({ name, fields, mine }) {
   );
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function rolls({ name, rolls, mine }) {
   const kinds = grouped(rolls, (each) => each.kind);
   const alone = kinds.flatMap(([, members]) => (members.length > 1 ? [] : members));
@@ -156,13 +157,13 @@ function rollButton(who, { name, ref, formula, advantage, why, details }, kind, 
   );
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function actions({ name, actions }) {
   const found = actions.filter((each) => !each.builds && mentions(each.name, filter.text));
   return found.length > 0 && card("Actions", null, actionButtons(found, name));
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function statuses({ name, features, mine }) {
   const held = features.filter((each) => each.status);
   if (!held.length && !state.game?.statuses.length) return null;
@@ -178,7 +179,7 @@ function statuses({ name, features, mine }) {
   );
 }
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 function features({ features }) {
   const held = features.filter((each) => !each.status);
   return (

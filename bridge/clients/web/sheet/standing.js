@@ -1,7 +1,7 @@
 /**
  * Standing answers: what a character always says, so that the table need not wait.
  *
- * @import { Sheet, Standing } from "../types.js"
+ * @import { FullSheet, Standing } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -15,7 +15,7 @@ const OFFER_LABELS = new Map([
   ["no", "Never offer it"],
 ]);
 
-/** @param {Sheet} sheet */
+/** @param {FullSheet} sheet */
 export function standingAnswers({ name, standing }) {
   const control = (/** @type {Standing} */ each) => {
     const answers = [...new Set([...each.options, each.answer ?? "ask"])].filter((value) => value !== "ask");

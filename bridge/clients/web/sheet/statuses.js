@@ -1,7 +1,7 @@
 /**
  * Statuses, with their stacks and ends.
  *
- * @import { Feature, Holding } from "../types.js"
+ * @import { Described, Holding } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
@@ -44,14 +44,14 @@ export function statusRow(who, status, mine) {
 
 /** @param {string} who */
 export function addStatus(who) {
-  const form = { search: "", stacks: "1", status: /** @type {Feature | null} */ (null) };
+  const form = { search: "", stacks: "1", status: /** @type {Described | null} */ (null) };
   const onsubmit = () =>
     finish(
       `apply ${form.status?.ref} as ${quoted(who)}${settings({ stacks: form.status?.stackable ? form.stacks : null })}`,
     );
   openDialog(`Give ${who} a status`, () => {
     const found = (state.game?.statuses ?? []).filter((each) => mentions(each.name, form.search));
-    const chips = (/** @type {Feature[]} */ statuses) =>
+    const chips = (/** @type {Described[]} */ statuses) =>
       statuses.map((each) => chip(each.name, each === form.status, () => (form.status = each)));
     return h(
       "form.stack",

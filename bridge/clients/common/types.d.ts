@@ -1,0 +1,1207 @@
+// Made from docs/protocol.schema.json by `npm run generate`. Do not edit.
+
+export type Protocol = BridgeFrame | Queries;
+export type BridgeFrame = Welcome | Result | Event | Unseen | Data | Rules | Connections | Links | Heartbeat | Error;
+export type Visibility = "public" | "gm" | "blind" | "self";
+export type Amount = number | string;
+export type Thing = number | string | boolean | Thing[] | null;
+
+export interface Welcome {
+  type: "welcome";
+  protocol: number;
+  role: "gm" | "player";
+  player: string | null;
+  /**
+   * The journal's last entry.
+   */
+  seq: number;
+  system: string | null;
+  connection: number;
+}
+export interface Result {
+  ok: boolean;
+  text: string;
+  error?: Fault;
+  seq?: number | null;
+  command?: string;
+  player?: string | null;
+  visibility?: Visibility;
+  actor?: string;
+  rolls?: Roll[];
+  story?: (RollBeat | TextBeat)[];
+  changes?: Change[];
+  skipped?: Skip[];
+  warnings?: string[];
+  question?: Question | null;
+  closed?: number;
+  earlier?: View[];
+  public?: View | null;
+  whisper?: View | null;
+  stale?: boolean;
+  sheet?: Sheet;
+  value?: Working;
+  odds?: Odds;
+  undone?: Undone;
+  requested?: string;
+  type: "result";
+  id: string;
+  repeat?: boolean;
+}
+export interface Fault {
+  code: string;
+  message: string;
+  hint?: string;
+  rule?: string;
+  /**
+   * File and line.
+   */
+  source?: string;
+  line?: number;
+  column?: number;
+  length?: number;
+  /**
+   * The line, with carets under the place.
+   */
+  excerpt?: string;
+}
+export interface Roll {
+  name: string;
+  who: string | null;
+  /**
+   * Null where the reader may not know it.
+   */
+  total: Amount | null;
+  parts: Part[];
+  skipped: Skip[];
+  workings?: Working[];
+  advantage?: number;
+  advantage_from?: Part[];
+  tries?: Try[];
+  dice_rules?: string[];
+  dc?: Amount;
+  margin?: Amount;
+  dc_secret?: boolean;
+  succeeded?: boolean;
+  outcome?: string | null;
+  /**
+   * For the GM: players read only its name and outcome.
+   */
+  hidden?: boolean;
+}
+export interface Part {
+  label: string;
+  value: Amount;
+  source: string | null;
+  dice?: Die[];
+  secret?: boolean;
+}
+export interface Die {
+  sides: number | "F";
+  face: number;
+  /**
+   * kept, dropped, rerolled, or joined to the die before it.
+   */
+  state: string;
+  counts?: Amount;
+  exploded?: boolean;
+  /**
+   * Typed in, not rolled.
+   */
+  entered?: boolean;
+  /**
+   * Shown by an earlier result of the same action.
+   */
+  seen?: boolean;
+}
+export interface Skip {
+  label: string;
+  why: string;
+  secret?: boolean;
+}
+/**
+ * Where a value came from.
+ */
+export interface Working {
+  name: string;
+  total: Thing;
+  parts: Part[];
+  skipped: Skip[];
+  secret?: boolean;
+}
+/**
+ * One repetition of a roll with Advantage or Disadvantage.
+ */
+export interface Try {
+  total: Amount;
+  kept: boolean;
+  dice: Die[];
+}
+export interface RollBeat {
+  /**
+   * An index into the rolls.
+   */
+  roll: number;
+}
+export interface TextBeat {
+  text: string;
+}
+export interface Change {
+  who: string | null;
+  what: string;
+  before: Thing;
+  after: Thing;
+  secret?: boolean;
+}
+export interface Question {
+  id: number;
+  who: string;
+  prompt: string;
+  options: string[];
+  default: string | null;
+  /**
+   * Only the GM may answer.
+   */
+  gm: boolean;
+  /**
+   * Who may answer besides the GM. With none, any player may.
+   */
+  player?: string | null;
+  name?: string;
+  kind?: string;
+  /**
+   * How many options may be picked.
+   */
+  most?: number;
+  /**
+   * Words on an option, such as its cost.
+   */
+  details?: {
+    [k: string]: string;
+  };
+}
+/**
+ * What one reader may see of a command.
+ */
+export interface View {
+  ok: boolean;
+  /**
+   * All of it, as plain lines.
+   */
+  text: string;
+  error?: Fault;
+  /**
+   * Its place in the journal.
+   */
+  seq?: number | null;
+  command?: string;
+  player?: string | null;
+  visibility?: Visibility;
+  actor?: string;
+  rolls?: Roll[];
+  /**
+   * Rolls and sentences, in the order in which they happened.
+   */
+  story?: (RollBeat | TextBeat)[];
+  changes?: Change[];
+  skipped?: Skip[];
+  warnings?: string[];
+  question?: Question | null;
+  /**
+   * The question that this settled.
+   */
+  closed?: number;
+  /**
+   * Open offers that the command passed first.
+   */
+  earlier?: View[];
+  /**
+   * For the GM: the only view that may enter public chat.
+   */
+  public?: View | null;
+  /**
+   * For the GM: the view to whisper, if the roll is not public.
+   */
+  whisper?: View | null;
+  /**
+   * The open action no longer fitted the table, and changed nothing.
+   */
+  stale?: boolean;
+  sheet?: Sheet;
+  value?: Working;
+  odds?: Odds;
+  undone?: Undone;
+  /**
+   * A command that a player asks the GM to send.
+   */
+  requested?: string;
+}
+export interface Sheet {
+  name: string;
+  sort: string;
+  side: string;
+  player: string | null;
+  values: {
+    [k: string]: Thing;
+  };
+  statuses: {
+    [k: string]: number;
+  };
+  features: Feature[];
+  warnings: string[];
+}
+/**
+ * As someone holds it.
+ */
+export interface Feature {
+  name: string;
+  /**
+   * Its name, with the choice that tells it from others of that name.
+   */
+  label: string;
+  kind: string;
+  pack: string;
+  status: boolean;
+  stacks: number;
+  active: boolean;
+  ends: string | null;
+  choices: {
+    [k: string]: Thing;
+  };
+  one_for_each: string | null;
+  notes: string[];
+  unofficial: boolean;
+  placeholder: boolean;
+}
+/**
+ * Of a roll's total, or of an action's damage. Exact figures are fractions, as text.
+ */
+export interface Odds {
+  bars: number[][];
+  average: number;
+  method: "exact" | "simulated";
+  kind: "roll" | "action";
+  name: string | null;
+  who: string | null;
+  min: Thing;
+  max: Thing;
+  mean: string;
+  distribution: {
+    [k: string]: string;
+  };
+  /**
+   * The chance of the totals that are not listed.
+   */
+  tail?: string;
+  mean_is_exact?: boolean;
+  chance: string | null;
+  outcomes: {
+    [k: string]: string;
+  };
+  skipped: Skip[];
+  text?: string;
+  dc?: Thing;
+  parts?: string[];
+  advantage?: number;
+  at?: string[];
+  damage_to?: string[];
+  rolls?: RollOdds[];
+  changes?: ChangeOdds[];
+  samples?: number;
+  intervals?: {
+    [k: string]: number[];
+  };
+}
+export interface RollOdds {
+  who: string;
+  name: string;
+  made: string;
+  chance: string | null;
+}
+export interface ChangeOdds {
+  who: string;
+  what: string;
+  chance: string;
+  mean: string | null;
+  distribution: {
+    [k: string]: string;
+  };
+}
+export interface Undone {
+  /**
+   * The action's first entry.
+   */
+  seq: number;
+  command: string;
+}
+export interface Event {
+  ok: boolean;
+  text: string;
+  error?: Fault;
+  seq: number;
+  command?: string;
+  player?: string | null;
+  visibility?: Visibility;
+  actor?: string;
+  rolls?: Roll[];
+  story?: (RollBeat | TextBeat)[];
+  changes?: Change[];
+  skipped?: Skip[];
+  warnings?: string[];
+  question?: Question | null;
+  closed?: number;
+  earlier?: View[];
+  public?: View | null;
+  whisper?: View | null;
+  stale?: boolean;
+  sheet?: Sheet;
+  value?: Working;
+  odds?: Odds;
+  undone?: Undone;
+  requested?: string;
+  kind: "open" | "done" | "stale" | "undo" | "note";
+  action: number;
+  time: number;
+  type: "event";
+  /**
+   * Only for the connection that sent the command, which gets the result first.
+   */
+  id?: string;
+  replayed?: boolean;
+  outdated?: Outdated;
+}
+/**
+ * The answers that may be different now. Those left out are still true. A list names whose; true is everyone's.
+ */
+export interface Outdated {
+  snapshot?: boolean;
+  sheets?: string[] | boolean;
+  offers?: string[] | boolean;
+  settings?: boolean;
+  proposals?: boolean;
+}
+/**
+ * In place of an event that this player may not see.
+ */
+export interface Unseen {
+  type: "unseen";
+  seq: number;
+  outdated: Outdated;
+}
+export interface Data {
+  type: "data";
+  id: string;
+  ok: boolean;
+  /**
+   * As Queries has it.
+   */
+  data?: {
+    [k: string]: unknown;
+  };
+  error?: Fault;
+}
+export interface Rules {
+  type: "rules";
+  ok: boolean;
+  text: string;
+  diagnostics?: Fault[];
+}
+export interface Connections {
+  connections: Connection[];
+  type: "connections";
+}
+export interface Connection {
+  id: number;
+  client: string | null;
+  role: "gm" | "player";
+  player: string | null;
+  state: "live" | "catching_up";
+  connected: number;
+}
+export interface Links {
+  links: Link[];
+  remote: boolean;
+  type: "links";
+}
+export interface Link {
+  player: string;
+  token: string;
+  link: string;
+}
+export interface Heartbeat {
+  type: "heartbeat";
+}
+export interface Error {
+  type: "error";
+  error: Fault;
+}
+export interface Queries {
+  add_pack: {
+    args: {
+      data?: string | null;
+      text?: string | null;
+      name?: string | null;
+      url?: string | null;
+      filename?: string | null;
+      sha256?: string | null;
+      force?: boolean;
+    };
+    data: Preview;
+  };
+  aim: {
+    args: {
+      text: string;
+      selected?: string[];
+      targeted?: string[];
+    };
+    data: Aimed;
+  };
+  build: {
+    args: {
+      who: string;
+    };
+    data: Build;
+  };
+  chances: {
+    args: {
+      q: number;
+    };
+    data: Chances;
+  };
+  choices: {
+    args: {
+      who: string;
+      feature: string;
+      chosen?: {
+        [k: string]: boolean | number | string | null;
+      };
+    };
+    data: Choices;
+  };
+  colours: {
+    args: {
+      text: string;
+    };
+    data: [number, number, string][][];
+  };
+  connections: {
+    args: {};
+    data: ConnectionList;
+  };
+  cookbook: {
+    args: {};
+    data: Example[];
+  };
+  download_pack: {
+    args: {
+      name: string;
+      house?: boolean;
+      version?: string | null;
+      author?: string | null;
+      licence?: string | null;
+    };
+    data: PackFile;
+  };
+  draft_odds: {
+    args: {
+      text: string;
+      file?: string | null;
+      who?: string | null;
+      toggles?: {
+        [k: string]: boolean;
+      };
+      roll: string;
+    };
+    data: DraftOdds;
+  };
+  export_character: {
+    args: {
+      name: string;
+    };
+    data: CharacterFile;
+  };
+  game: {
+    args: {};
+    data: Game;
+  };
+  handout: {
+    args: {
+      name: string;
+    };
+    data: Handout;
+  };
+  import_character: {
+    args: {
+      data?: string | null;
+      text?: string | null;
+      name?: string | null;
+    };
+    data: Imported;
+  };
+  issue_link: {
+    args: {
+      player: string;
+    };
+    data: Link;
+  };
+  links: {
+    args: {};
+    data: LinkList;
+  };
+  log: {
+    args: {
+      after?: number;
+      before?: number | null;
+      count?: number;
+    };
+    data: LogPage;
+  };
+  macros: {
+    args: {
+      name: string;
+    };
+    data: Macro[];
+  };
+  odds: {
+    args: {
+      text: string;
+      setup?: string[] | null;
+      draft?: string | null;
+      replaces?: string | null;
+    };
+    data: Odds;
+  };
+  offers: {
+    args: {
+      who: string;
+    };
+    data: Offers;
+  };
+  origin: {
+    args: {
+      who: string;
+      value: string;
+    };
+    data: Origins;
+  };
+  packs: {
+    args: {};
+    data: Packs;
+  };
+  preview_pack: {
+    args: {
+      data?: string | null;
+      text?: string | null;
+      name?: string | null;
+      url?: string | null;
+      filename?: string | null;
+      sha256?: string | null;
+      force?: boolean;
+    };
+    data: Preview;
+  };
+  proposals: {
+    args: {};
+    data: Proposal[];
+  };
+  remove_pack: {
+    args: {
+      name: string;
+      preview?: boolean;
+    };
+    data: Preview;
+  };
+  review: {
+    args: {
+      text: string;
+      file?: string | null;
+      who?: string | null;
+      toggles?: {
+        [k: string]: boolean;
+      };
+    };
+    data: Review;
+  };
+  revoke_link: {
+    args: {
+      player: string;
+    };
+    data: LinkList;
+  };
+  rule_file: {
+    args: {
+      file: string;
+    };
+    data: RuleFile;
+  };
+  rule_files: {
+    args: {};
+    data: string[];
+  };
+  rules_in_force: {
+    args: {
+      search?: string;
+    };
+    data: RulesInForce;
+  };
+  save_rules: {
+    args: {
+      text: string;
+      file?: string | null;
+      sha256?: string | null;
+      replace?: boolean;
+    };
+    data: Saved;
+  };
+  settings: {
+    args: {};
+    data: Settings;
+  };
+  sheet: {
+    args: {
+      who: string;
+    };
+    data: FullSheet;
+  };
+  snapshot: {
+    args: {};
+    data: Snapshot;
+  };
+  trial: {
+    args: {
+      text: string;
+      file?: string | null;
+      who?: string | null;
+      toggles?: {
+        [k: string]: boolean;
+      };
+      /**
+       * @minItems 0
+       * @maxItems undefined
+       */
+      commands: string[];
+      seed?: number;
+    };
+    data: View;
+  };
+}
+/**
+ * What comes of adding or removing a pack.
+ */
+export interface Preview {
+  pack: Pack;
+  adds: string[];
+  removes: string[];
+  changes: string[];
+  overrides: string[];
+  also: string[];
+  characters: Affected[];
+  warnings: RenderedFault[];
+  tests: Tests;
+  compared: boolean;
+  text: string;
+}
+export interface Pack {
+  name: string;
+  version: string | null;
+  author: string | null;
+  licence: string | null;
+  about: string | null;
+  needs: string[];
+  state: string;
+  origin: string | null;
+  sha256: string | null;
+}
+export interface Affected {
+  name: string;
+  changes: string[];
+}
+export interface RenderedFault {
+  code: string;
+  message: string;
+  hint?: string;
+  rule?: string;
+  source?: string;
+  line?: number;
+  column?: number;
+  length?: number;
+  excerpt?: string;
+  text: string;
+}
+export interface Tests {
+  passed: number;
+  failed: FailedTest[];
+}
+export interface FailedTest {
+  code: string;
+  message: string;
+  hint?: string;
+  rule?: string;
+  source?: string;
+  line?: number;
+  column?: number;
+  length?: number;
+  excerpt?: string;
+  text: string;
+  test: string;
+  trace: string;
+}
+export interface Aimed {
+  text: string;
+  actor: string | null;
+  targets: string[];
+}
+export interface Build {
+  name: string;
+  fields: Field[];
+  features: Holding[];
+  actions: Action[];
+  warnings: string[];
+}
+/**
+ * A stat, value, resource, toggle, memory or setting.
+ */
+export interface Field {
+  name: string;
+  key: string;
+  sort: string;
+  tags: string[];
+  value: Thing;
+  choices: Thing[] | null;
+  /**
+   * Someone has set it, so it no longer follows its formula.
+   */
+  entered: boolean;
+  /**
+   * It has no formula to fall back on.
+   */
+  needed: boolean;
+  max?: Thing;
+  /**
+   * Its maximum is typed in, as a stat is.
+   */
+  max_entered?: boolean;
+  base?: Thing;
+}
+export interface Holding {
+  name: string;
+  label: string;
+  kind: string;
+  pack: string;
+  status: boolean;
+  stacks: number;
+  active: boolean;
+  ends: string | null;
+  choices: {
+    [k: string]: Thing;
+  };
+  one_for_each: string | null;
+  notes: string[];
+  unofficial: boolean;
+  placeholder: boolean;
+  ref: string;
+  says: string[];
+  stackable: boolean;
+  chooses: boolean;
+  off: boolean;
+  /**
+   * How a command names this one.
+   */
+  which: string;
+  /**
+   * It comes with another feature.
+   */
+  granted: boolean;
+}
+export interface Action {
+  from: string | null;
+  name: string;
+  /**
+   * How a command names it.
+   */
+  ref: string;
+  cost: string;
+  notes: string[];
+  details: Detail[];
+  aimed: boolean;
+  /**
+   * It changes a stat, so it belongs in the builder.
+   */
+  builds: boolean;
+  /**
+   * What stands in its way just now.
+   */
+  why: string | null;
+}
+export interface Detail {
+  name: string;
+  key: string;
+  choices: Thing[] | null;
+  default: Thing;
+  needed: boolean;
+}
+export interface Chances {
+  q: number;
+  chances: {
+    [k: string]: Chance;
+  };
+}
+export interface Chance {
+  chance: string;
+  percent: number;
+  method: "exact" | "simulated";
+}
+export interface Choices {
+  why: string | null;
+  warnings: string[];
+  choices: Choice[];
+  complete: boolean;
+}
+export interface Choice {
+  name: string;
+  key: string;
+  optional: boolean;
+  chosen: Thing;
+  /**
+   * Null where it is typed.
+   */
+  options: Option[] | null;
+}
+export interface Option {
+  why: string | null;
+  warnings: string[];
+  value: Thing;
+}
+export interface ConnectionList {
+  connections: Connection[];
+}
+export interface Example {
+  name: string;
+  about: string;
+  text: string;
+}
+export interface PackFile {
+  filename: string;
+  text: string;
+  sha256: string;
+}
+export interface DraftOdds {
+  /**
+   * Null for a roll that cannot be made without the draft.
+   */
+  before: Spread | null;
+  after: Spread;
+}
+/**
+ * Enough of some odds to plot them.
+ */
+export interface Spread {
+  /**
+   * Each a total and its chance.
+   */
+  bars: number[][];
+  average: number;
+  method: "exact" | "simulated";
+}
+export interface CharacterFile {
+  filename: string;
+  text: string;
+  left_out: string[];
+}
+export interface Game {
+  title: string;
+  spans: string[];
+  /**
+   * The span in which turns are taken.
+   */
+  fight: string | null;
+  statuses: Described[];
+  /**
+   * What a new NPC is asked for.
+   */
+  npc: Field[];
+  /**
+   * The GM's own.
+   */
+  actions: Action[];
+}
+/**
+ * A feature as the rules have it.
+ */
+export interface Described {
+  name: string;
+  ref: string;
+  kind: string;
+  pack: string;
+  notes: string[];
+  /**
+   * Its rules in plain English.
+   */
+  says: string[];
+  unofficial: boolean;
+  placeholder: boolean;
+  stackable: boolean;
+  /**
+   * The choice by which it may be held more than once.
+   */
+  one_for_each: string | null;
+  /**
+   * It has choices to make.
+   */
+  chooses: boolean;
+}
+export interface Handout {
+  filename: string;
+  html: string;
+}
+export interface Imported {
+  name: string;
+  warnings: string[];
+}
+export interface LinkList {
+  links: Link[];
+  /**
+   * False if the links work on the bridge's computer alone.
+   */
+  remote: boolean;
+}
+export interface LogPage {
+  seq: number;
+  /**
+   * Newest first.
+   */
+  entries: Logged[];
+  /**
+   * The next page's `before`.
+   */
+  older: number | null;
+}
+/**
+ * A journal entry, as one reader may see it.
+ */
+export interface Logged {
+  ok: boolean;
+  text: string;
+  error?: Fault;
+  seq: number;
+  command?: string;
+  player?: string | null;
+  visibility?: Visibility;
+  actor?: string;
+  rolls?: Roll[];
+  story?: (RollBeat | TextBeat)[];
+  changes?: Change[];
+  skipped?: Skip[];
+  warnings?: string[];
+  question?: Question | null;
+  closed?: number;
+  earlier?: View[];
+  public?: View | null;
+  whisper?: View | null;
+  stale?: boolean;
+  sheet?: Sheet;
+  value?: Working;
+  odds?: Odds;
+  undone?: Undone;
+  requested?: string;
+  kind: "open" | "done" | "stale" | "undo" | "note";
+  /**
+   * The entry at which its action began, or that it undoes.
+   */
+  action: number;
+  /**
+   * Seconds since 1970.
+   */
+  time: number;
+}
+export interface Macro {
+  label: string;
+  command: string;
+  roll20: string;
+  foundry: string;
+}
+export interface Offers {
+  name: string;
+  offers: Offer[];
+}
+export interface Offer {
+  name: string;
+  ref: string;
+  kind: string;
+  pack: string;
+  notes: string[];
+  says: string[];
+  unofficial: boolean;
+  placeholder: boolean;
+  stackable: boolean;
+  one_for_each: string | null;
+  chooses: boolean;
+  why: string | null;
+  warnings: string[];
+  held: boolean;
+}
+export interface Origins {
+  field: Field;
+  origins: Working[];
+}
+export interface Packs {
+  game: Pack;
+  packs: Pack[];
+  available: Pack[];
+}
+export interface Proposal {
+  id: number;
+  name: string;
+  text: string;
+  player: string | null;
+  declined: boolean;
+  reason: string | null;
+  /**
+   * For the GM: the text that it would replace.
+   */
+  replaces?: string | null;
+}
+export interface Review {
+  ok: boolean;
+  name: string;
+  diagnostics: Diagnostic[];
+  readback: string[];
+  effect: Effect | null;
+}
+export interface Diagnostic {
+  code: string;
+  message: string;
+  hint?: string;
+  rule?: string;
+  source?: string;
+  line?: number;
+  column?: number;
+  length?: number;
+  excerpt?: string;
+  warning: boolean;
+  /**
+   * It is in the draft itself.
+   */
+  here: boolean;
+}
+/**
+ * What a draft does to one character.
+ */
+export interface Effect {
+  who: string;
+  rolls: RollChange[];
+  values: ValueChange[];
+  actions: Action[];
+  toggles: Field[];
+  notes: string[];
+}
+export interface RollChange {
+  name: string;
+  ref: string;
+  before: RollLine | null;
+  after: RollLine;
+}
+export interface RollLine {
+  name: string;
+  ref: string;
+  kind: string;
+  formula: string | null;
+  advantage: number;
+  why: string | null;
+  details: Detail[];
+}
+export interface ValueChange {
+  name: string;
+  before: Thing;
+  after: Thing;
+}
+export interface RuleFile {
+  file: string;
+  sha256: string;
+  text: string;
+}
+export interface RulesInForce {
+  rules: Switched[];
+  more: number;
+}
+export interface Switched {
+  name: string;
+  ref: string;
+  kind: string;
+  pack: string;
+  notes: string[];
+  says: string[];
+  unofficial: boolean;
+  placeholder: boolean;
+  stackable: boolean;
+  one_for_each: string | null;
+  chooses: boolean;
+  /**
+   * The GM has switched the rule off.
+   */
+  off: boolean;
+}
+export interface Saved {
+  file: string;
+  sha256: string;
+}
+export interface Settings {
+  fields: Field[];
+  open_npcs: boolean;
+}
+export interface FullSheet {
+  name: string;
+  fields: Field[];
+  features: Holding[];
+  actions: Action[];
+  warnings: string[];
+  npc: boolean;
+  mine: boolean;
+  player: string | null;
+  rolls: RollLine[];
+  standing: Standing[];
+}
+/**
+ * A question that can be answered once and for all.
+ */
+export interface Standing {
+  name: string;
+  key: string;
+  options: string[];
+  answer: string | null;
+  offer: boolean;
+}
+export interface Snapshot {
+  seq: number;
+  /**
+   * The game's word for the span in which turns are taken.
+   */
+  fight: string | null;
+  round: number | null;
+  turn: string | null;
+  order: string[];
+  entities: Entity[];
+  questions: Question[];
+}
+export interface Entity {
+  name: string;
+  sort: string;
+  side: string;
+  player: string | null;
+  statuses: {
+    [k: string]: number;
+  };
+  /**
+   * Its numbers are the GM's secret.
+   */
+  hidden: boolean;
+  in_play: boolean;
+  mine: boolean;
+  bars?: {
+    [k: string]: Bar;
+  };
+}
+export interface Bar {
+  name: string;
+  value: Thing;
+  max: Thing;
+}

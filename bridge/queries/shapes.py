@@ -1,0 +1,403 @@
+"""What the queries answer. The protocol's schema and the clients' types are made from these."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from rulebridge.bridge.table.shapes import Feature, Logged, Question, Spread
+from rulebridge.dsl.runtime.shapes import Fault, Thing, Working
+
+# The table
+
+
+class Bar(TypedDict):
+    name: str
+    value: Thing
+    max: Thing
+
+
+class Entity(TypedDict):
+    name: str
+    sort: str
+    side: str
+    player: str | None
+    statuses: dict[str, int]
+    hidden: bool
+    """Its numbers are the GM's secret."""
+    in_play: bool
+    mine: bool
+    bars: NotRequired[dict[str, Bar]]
+
+
+class Snapshot(TypedDict):
+    seq: int
+    fight: str | None
+    """The game's word for the span in which turns are taken."""
+    round: int | None
+    turn: str | None
+    order: list[str]
+    entities: list[Entity]
+    questions: list[Question]
+
+
+class LogPage(TypedDict):
+    seq: int
+    entries: list[Logged]
+    """Newest first."""
+    older: int | None
+    """The next page's `before`."""
+
+
+class Aimed(TypedDict):
+    text: str
+    actor: str | None
+    targets: list[str]
+
+
+class Chance(TypedDict):
+    chance: str
+    percent: float
+    method: Literal["exact", "simulated"]
+
+
+class Chances(TypedDict):
+    q: int
+    chances: dict[str, Chance]
+
+
+# Sheets
+
+
+class Field(TypedDict):
+    """A stat, value, resource, toggle, memory or setting."""
+
+    name: str
+    key: str
+    sort: str
+    tags: list[str]
+    value: Thing
+    choices: list[Thing] | None
+    entered: bool
+    """Someone has set it, so it no longer follows its formula."""
+    needed: bool
+    """It has no formula to fall back on."""
+    max: NotRequired[Thing]
+    max_entered: NotRequired[bool]
+    """Its maximum is typed in, as a stat is."""
+    base: NotRequired[Thing]
+    """Of a stat or an entered maximum: what was typed, before any rule adds to it."""
+
+
+class Detail(TypedDict):
+    name: str
+    key: str
+    choices: list[Thing] | None
+    default: Thing
+    needed: bool
+
+
+# `from` is the feature that gives it, and no name that a class can have.
+_Given = TypedDict("_Given", {"from": str | None})
+
+
+class Action(_Given):
+    name: str
+    ref: str
+    """How a command names it."""
+    cost: str
+    notes: list[str]
+    details: list[Detail]
+    aimed: bool
+    builds: bool
+    """It changes a stat, so it belongs in the builder."""
+    why: str | None
+    """What stands in its way just now."""
+
+
+class Described(TypedDict):
+    """A feature as the rules have it."""
+
+    name: str
+    ref: str
+    kind: str
+    pack: str
+    notes: list[str]
+    says: list[str]
+    """Its rules in plain English."""
+    unofficial: bool
+    placeholder: bool
+    stackable: bool
+    one_for_each: str | None
+    """The choice by which it may be held more than once."""
+    chooses: bool
+    """It has choices to make."""
+
+
+class Switched(Described):
+    off: bool
+    """The GM has switched the rule off."""
+
+
+class Holding(Feature, Switched):
+    which: str
+    """How a command names this one."""
+    granted: bool
+    """It comes with another feature."""
+
+
+class RollLine(TypedDict):
+    name: str
+    ref: str
+    kind: str
+    formula: str | None
+    advantage: int
+    why: str | None
+    details: list[Detail]
+
+
+class Standing(TypedDict):
+    """A question that can be answered once and for all."""
+
+    name: str
+    key: str
+    options: list[str]
+    answer: str | None
+    offer: bool
+
+
+class Build(TypedDict):
+    name: str
+    fields: list[Field]
+    features: list[Holding]
+    actions: list[Action]
+    warnings: list[str]
+
+
+class FullSheet(Build):
+    npc: bool
+    mine: bool
+    player: str | None
+    rolls: list[RollLine]
+    standing: list[Standing]
+
+
+class Origins(TypedDict):
+    field: Field
+    origins: list[Working]
+
+
+class Macro(TypedDict):
+    label: str
+    command: str
+    roll20: str
+    foundry: str
+
+
+# The builder
+
+
+class Verdict(TypedDict):
+    why: str | None
+    """Why it is refused."""
+    warnings: list[str]
+    """Those that it would bring, if it is not."""
+
+
+class Offer(Described, Verdict):
+    held: bool
+
+
+class Offers(TypedDict):
+    name: str
+    offers: list[Offer]
+
+
+class Option(Verdict):
+    value: Thing
+
+
+class Choice(TypedDict):
+    name: str
+    key: str
+    optional: bool
+    chosen: Thing
+    options: list[Option] | None
+    """Null where it is typed."""
+
+
+class Choices(Verdict):
+    choices: list[Choice]
+    complete: bool
+
+
+# The game and its rules
+
+
+class Game(TypedDict):
+    title: str
+    spans: list[str]
+    fight: str | None
+    """The span in which turns are taken."""
+    statuses: list[Described]
+    npc: list[Field]
+    """What a new NPC is asked for."""
+    actions: list[Action]
+    """The GM's own."""
+
+
+class Settings(TypedDict):
+    fields: list[Field]
+    open_npcs: bool
+
+
+class RulesInForce(TypedDict):
+    rules: list[Switched]
+    more: int
+
+
+class Example(TypedDict):
+    name: str
+    about: str
+    text: str
+
+
+class Diagnostic(Fault):
+    warning: bool
+    here: bool
+    """It is in the draft itself."""
+
+
+class RollChange(TypedDict):
+    name: str
+    ref: str
+    before: RollLine | None
+    after: RollLine
+
+
+class ValueChange(TypedDict):
+    name: str
+    before: Thing
+    after: Thing
+
+
+class Effect(TypedDict):
+    """What a draft does to one character."""
+
+    who: str
+    rolls: list[RollChange]
+    values: list[ValueChange]
+    actions: list[Action]
+    toggles: list[Field]
+    notes: list[str]
+
+
+class Review(TypedDict):
+    ok: bool
+    name: str
+    diagnostics: list[Diagnostic]
+    readback: list[str]
+    effect: Effect | None
+
+
+class DraftOdds(TypedDict):
+    before: Spread | None
+    """Null for a roll that cannot be made without the draft."""
+    after: Spread
+
+
+class Saved(TypedDict):
+    file: str
+    sha256: str
+
+
+class RuleFile(Saved):
+    text: str
+
+
+class Proposal(TypedDict):
+    id: int
+    name: str
+    text: str
+    player: str | None
+    declined: bool
+    reason: str | None
+    replaces: NotRequired[str | None]
+    """For the GM: the text that it would replace."""
+
+
+# Packs and files
+
+
+class Pack(TypedDict):
+    name: str
+    version: str | None
+    author: str | None
+    licence: str | None
+    about: str | None
+    needs: list[str]
+    state: str
+    origin: str | None
+    sha256: str | None
+
+
+class Packs(TypedDict):
+    game: Pack
+    packs: list[Pack]
+    available: list[Pack]
+
+
+class Affected(TypedDict):
+    name: str
+    changes: list[str]
+
+
+class RenderedFault(Fault):
+    text: str
+
+
+class FailedTest(RenderedFault):
+    test: str
+    trace: str
+
+
+class Tests(TypedDict):
+    passed: int
+    failed: list[FailedTest]
+
+
+class Preview(TypedDict):
+    """What comes of adding or removing a pack."""
+
+    pack: Pack
+    adds: list[str]
+    removes: list[str]
+    changes: list[str]
+    overrides: list[str]
+    also: list[str]
+    characters: list[Affected]
+    warnings: list[RenderedFault]
+    tests: Tests
+    compared: bool
+    text: str
+
+
+class PackFile(TypedDict):
+    filename: str
+    text: str
+    sha256: str
+
+
+class Handout(TypedDict):
+    filename: str
+    html: str
+
+
+class CharacterFile(TypedDict):
+    filename: str
+    text: str
+    left_out: list[str]
+
+
+class Imported(TypedDict):
+    name: str
+    warnings: list[str]

@@ -1,0 +1,118 @@
+"""Which answers a journal entry has outdated, so that clients ask again for those alone."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rulebridge.bridge.analysis.reliance import Reads, Reliance
+from rulebridge.bridge.authoring import proposals
+from rulebridge.bridge.server.shapes import Outdated
+from rulebridge.bridge.storage.journal import Entry
+from rulebridge.bridge.table import playing
+from rulebridge.bridge.table.faults import as_error
+from rulebridge.bridge.table.table import Table
+from rulebridge.dsl.runtime.world import Entity, World
+
+_PLAIN_ROLL = re.compile(r"\s*roll\s(?!.*\bat\b)", re.IGNORECASE | re.DOTALL)
+_EVERYTHING = Outdated(snapshot=True, sheets=True, offers=True, settings=True, proposals=True)
+_SETTINGS = ("value:", "off:", "open_npcs")
+# Only their owner's rules read these.
+_PRIVATE = ("over:", "always:", "waived", "player")
+
+
+class Committed(NamedTuple):
+    entry: Entry
+    for_gm: Outdated
+    for_players: Outdated
+
+
+class _Row(NamedTuple):
+    who: Entity
+    field: str
+    before: Any = None
+    after: Any = None
+
+
+class Outdating:
+    """Runs on the table's thread, just after a commit."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._reliance = Reliance(table.rules)
+
+    def of(self, entry: Entry) -> Committed:
+        try:
+            return self._of(entry)
+        except Exception as fault:
+            # The entry is stored, so it must be told whatever went wrong here.
+            as_error(fault)
+            return Committed(entry, _EVERYTHING, _EVERYTHING)
+
+    def _of(self, entry: Entry) -> Committed:
+        world = self._table.world
+        if self._reliance.rules is not world.rules:
+            self._reliance = Reliance(world.rules)
+        rows = [_Row(world.entity(id), *rest) for id, *rest in entry.changes]
+        for_players = self._outdated(world, [each for each in rows if _is_open(each)])
+        # Whether a hidden number has moved is itself hidden, so players are told the same either way.
+        if _is_play(entry) and any(each.hidden for each in world.everyone):
+            self._add_secrets(world, for_players)
+        return Committed(entry, self._outdated(world, rows), for_players)
+
+    def _outdated(self, world: World, rows: list[_Row]) -> Outdated:
+        found = Outdated()
+        for who, field, before, _ in rows:
+            if field.startswith(proposals.FIELD):
+                found["proposals"] = True
+                continue
+            found["snapshot"] = True
+            if who is world.table and field.startswith(_SETTINGS):
+                found.update({"settings": True, "sheets": True, "offers": True})
+            elif field == "name" and before is not None:
+                # Whoever remembers them now remembers another name, or nobody.
+                found.update({"sheets": True, "offers": True})
+            elif not field.startswith(playing.OPEN):
+                # Limits and durations go by the table's clock.
+                _add(found, "sheets", True if who is world.table else _whose(self._reliance.sheets, who, field))
+                _add(found, "offers", _whose(self._reliance.offers, who, field))
+        return found
+
+    def _add_secrets(self, world: World, found: Outdated) -> None:
+        found["snapshot"] = True
+        for topic, reads in (("sheets", self._reliance.sheets), ("offers", self._reliance.offers)):
+            _add(found, topic, reads.others or list(_relying_on_secrets(world, reads if topic == "offers" else None)))
+
+
+def _whose(reads: Reads, who: Entity, field: str) -> list[str] | bool:
+    is_read = field in reads.theirs if field.startswith("value:") else reads.others and not field.startswith(_PRIVATE)
+    return is_read or ([who.name] if who.id else [])
+
+
+def _add(found: Any, topic: str, whose: list[str] | bool) -> None:
+    known = found.get(topic, [])
+    if whose and known is not True:
+        found[topic] = True if isinstance(whose, bool) else sorted({*known, *whose})
+
+
+def _is_play(entry: Entry) -> bool:
+    return entry.kind == "undo" or (entry.kind == "done" and not _PLAIN_ROLL.match(entry.record["command"]))
+
+
+def _is_open(row: _Row) -> bool:
+    """Whether players may know that there is such a row."""
+    if row.who.hidden:
+        return row.field in ("name", "side") or (row.field.startswith("has:") and None in (row.before, row.after))
+    return not (_is_secret(row.before) and _is_secret(row.after))
+
+
+def _relying_on_secrets(world: World, reads: Reads | None) -> Iterator[str]:
+    for entity in (each for each in world.everyone if not each.hidden):
+        secret = (field for field, data in entity.fields.items() if _is_secret(data))
+        if any(not reads or field in reads.own or not field.startswith("value:") for field in secret):
+            yield entity.name
+
+
+def _is_secret(data: Any) -> bool:
+    if isinstance(data, dict):
+        return "secret" in data or any(map(_is_secret, data.values()))
+    return isinstance(data, list) and any(map(_is_secret, data))

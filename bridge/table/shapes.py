@@ -1,0 +1,184 @@
+"""A command's result as JSON. The protocol's schema and the clients' types are made from these.
+
+Import it for type checking only, since a roll at the terminal should not wait for typing_extensions.
+"""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypeAliasType, TypedDict
+
+from rulebridge.dsl.runtime.shapes import Fault, Roll, Skip, Thing, Working
+
+Visibility = TypeAliasType("Visibility", Literal["public", "gm", "blind", "self"])
+
+
+class Question(TypedDict):
+    id: int
+    who: str
+    prompt: str
+    options: list[str]
+    default: str | None
+    gm: bool
+    """Only the GM may answer."""
+    player: NotRequired[str | None]
+    """Who may answer besides the GM. With none, any player may."""
+    name: NotRequired[str]
+    kind: NotRequired[str]
+    most: NotRequired[int]
+    """How many options may be picked."""
+    details: NotRequired[dict[str, str]]
+    """Words on an option, such as its cost."""
+
+
+class Change(TypedDict):
+    who: str | None
+    what: str
+    before: Thing
+    after: Thing
+    secret: NotRequired[bool]
+
+
+class RollBeat(TypedDict):
+    roll: int
+    """An index into the rolls."""
+
+
+class TextBeat(TypedDict):
+    text: str
+
+
+class Feature(TypedDict):
+    """As someone holds it."""
+
+    name: str
+    label: str
+    """Its name, with the choice that tells it from others of that name."""
+    kind: str
+    pack: str
+    status: bool
+    stacks: int
+    active: bool
+    ends: str | None
+    choices: dict[str, Thing]
+    one_for_each: str | None
+    notes: list[str]
+    unofficial: bool
+    placeholder: bool
+
+
+class Sheet(TypedDict):
+    name: str
+    sort: str
+    side: str
+    player: str | None
+    values: dict[str, Thing]
+    statuses: dict[str, int]
+    features: list[Feature]
+    warnings: list[str]
+
+
+class Undone(TypedDict):
+    seq: int
+    """The action's first entry."""
+    command: str
+
+
+class Spread(TypedDict):
+    """Enough of some odds to plot them."""
+
+    bars: list[list[float]]
+    """Each a total and its chance."""
+    average: float
+    method: Literal["exact", "simulated"]
+
+
+class RollOdds(TypedDict):
+    who: str
+    name: str
+    made: str
+    chance: str | None
+
+
+class ChangeOdds(TypedDict):
+    who: str
+    what: str
+    chance: str
+    mean: str | None
+    distribution: dict[str, str]
+
+
+class Odds(Spread):
+    """Of a roll's total, or of an action's damage. Exact figures are fractions, as text."""
+
+    kind: Literal["roll", "action"]
+    name: str | None
+    who: str | None
+    min: Thing
+    max: Thing
+    mean: str
+    distribution: dict[str, str]
+    tail: NotRequired[str]
+    """The chance of the totals that are not listed."""
+    mean_is_exact: NotRequired[bool]
+    chance: str | None
+    outcomes: dict[str, str]
+    skipped: list[Skip]
+    text: NotRequired[str]
+    dc: NotRequired[Thing]
+    parts: NotRequired[list[str]]
+    advantage: NotRequired[int]
+    at: NotRequired[list[str]]
+    damage_to: NotRequired[list[str]]
+    rolls: NotRequired[list[RollOdds]]
+    changes: NotRequired[list[ChangeOdds]]
+    samples: NotRequired[int]
+    intervals: NotRequired[dict[str, list[float]]]
+
+
+class View(TypedDict):
+    """What one reader may see of a command."""
+
+    ok: bool
+    text: str
+    """All of it, as plain lines."""
+    error: NotRequired[Fault]
+    seq: NotRequired[int | None]
+    """Its place in the journal."""
+    command: NotRequired[str]
+    player: NotRequired[str | None]
+    visibility: NotRequired[Visibility]
+    actor: NotRequired[str]
+    rolls: NotRequired[list[Roll]]
+    story: NotRequired[list[RollBeat | TextBeat]]
+    """Rolls and sentences, in the order in which they happened."""
+    changes: NotRequired[list[Change]]
+    skipped: NotRequired[list[Skip]]
+    warnings: NotRequired[list[str]]
+    question: NotRequired[Question | None]
+    closed: NotRequired[int]
+    """The question that this settled."""
+    earlier: NotRequired[list["View"]]
+    """Open offers that the command passed first."""
+    public: NotRequired["View | None"]
+    """For the GM: the only view that may enter public chat."""
+    whisper: NotRequired["View | None"]
+    """For the GM: the view to whisper, if the roll is not public."""
+    stale: NotRequired[bool]
+    """The open action no longer fitted the table, and changed nothing."""
+    sheet: NotRequired[Sheet]
+    value: NotRequired[Working]
+    odds: NotRequired[Odds]
+    undone: NotRequired[Undone]
+    requested: NotRequired[str]
+    """A command that a player asks the GM to send."""
+
+
+class Logged(View):
+    """A journal entry, as one reader may see it."""
+
+    seq: int  # type: ignore[misc]
+    kind: Literal["open", "done", "stale", "undo", "note"]
+    action: int
+    """The entry at which its action began, or that it undoes."""
+    time: float
+    """Seconds since 1970."""
