@@ -141,9 +141,12 @@ const loadInTurn = inTurn(async () => {
   if (client.status.state !== "connected" || !news.length) return;
   const [told, wantsGame, who] = [[...news.splice(0), missed ? EVERYTHING : {}], gameIsOutdated, state.who];
   gameIsOutdated = missed = false;
-  const [table, game] = await Promise.all([attempt(client.snapshot()), wantsGame ? ask("game") : state.game]);
+  const [table, game] = await Promise.all([
+    told.some((each) => each.snapshot) ? ask("snapshot") : state.table,
+    wantsGame ? ask("game") : state.game,
+  ]);
   gameIsOutdated ||= !game;
-  if (!table || !game) return void (missed = true);
+  if (!table || !game) return;
   Object.assign(state, { table, game });
   const readable = state.table.entities.filter((each) => each.bars);
   if (!readable.some((each) => each.name === state.who)) {
