@@ -39,6 +39,10 @@ class Reliance:
 
     @cached_property
     def sheets(self) -> Reads:
+        if self.rules.reaching:
+            # The long way takes a tenth of a second in a large game, and ends with nearly every value.
+            every = frozenset(each.field for each in self.rules.values.all())
+            return Reads(True, every, every)
         actions = (each for each in self.rules.routines.all() if each.sort == "action")
         return self._reads([*self._build(), *self.rules.rolls.all(), *actions])
 

@@ -13,6 +13,15 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
+# Run in a page or a worker, this collects the names of its queries in `queries`.
+COUNT_QUERIES = """() => {
+  const { send } = WebSocket.prototype;
+  globalThis.queries = [];
+  WebSocket.prototype.send = function (text) {
+    if (JSON.parse(text).type === "query") queries.push(JSON.parse(text).name);
+    send.call(this, text);
+  };
+}"""
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.foundry import eventually
+from tests.support.pages import COUNT_QUERIES
 
 EDIT = "([name, change]) => standin.token(name).actor.update(change)"
 
@@ -15,6 +16,18 @@ def table(bridge):
 
 def life(bridge):
     return {each["name"]: each["bars"]["life"]["value"] for each in table(bridge)["entities"]}
+
+
+def test_the_table_is_read_again_only_when_it_has_changed(foundry, bridge):
+    gm = foundry.join("gm", bridge.link)
+    bridge.play("set Life=9 as Kit")
+    eventually(lambda: gm.bars("Kit")[0][0], 9)
+    gm.page.evaluate(COUNT_QUERIES)
+    expect(gm.card(bridge.play("roll 1d6", "roll 2d6")["seq"])).to_be_visible()
+    assert gm.js("queries") == []
+    bridge.play("set Life=8 as Kit")
+    eventually(lambda: gm.bars("Kit")[0][0], 8)
+    assert gm.js("queries") == ["snapshot"]
 
 
 def test_unlinked_copies_are_separate(foundry, bridge):

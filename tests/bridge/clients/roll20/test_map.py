@@ -1,5 +1,6 @@
 """The turn tracker, and distances from the map."""
 
+from tests.support.pages import COUNT_QUERIES
 from tests.support.roll20 import press, words
 
 TOKENS = [["Ann", 0, 0], ["wolf ", 3, 1], ["Bo", 1, 0], ["Bo", 9, 9]]
@@ -25,6 +26,20 @@ def test_the_tracker_follows_the_table_and_the_table_follows_the_gm(roll20, brid
     ann.card("Order: Ann, Wolf (now), <b>Cy, Bo")
     gm.type("rb end fight")
     shows(ann, "(Bomb)")
+
+
+def test_the_table_is_read_again_only_when_it_has_changed(roll20, bridge):
+    gm, worker = roll20.sit(tokens=TOKENS), roll20.context.service_workers[0]
+    gm.type(START)
+    shows(gm, "Ann", "wolf ", "Bo")
+    worker.evaluate(COUNT_QUERIES)
+    bridge.play("roll 1d6")
+    gm.type("rb roll 1d1 + 776")
+    gm.card("777")
+    assert worker.evaluate("queries") == []
+    bridge.play("next")
+    shows(gm, "wolf ", "Bo", "Ann")
+    assert worker.evaluate("queries") == ["snapshot"]
 
 
 def test_without_the_pages_internals_the_order_comes_as_tracker_buttons(roll20, bridge):
