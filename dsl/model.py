@@ -3,18 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Call, Every, Expr
 from rulebridge.dsl.syntax.names import key_of, written
 from rulebridge.dsl.syntax.source import NOWHERE, Source, Span
 
+if TYPE_CHECKING:
+    from rulebridge.dsl.checker.reuse import Record
+
 HOUSE = "house"
 
 
 @dataclass(eq=False)
 class Pack:
+    """Take one from `Rules.packs` for its lines and sources, and compare that one with `==`."""
+
     name: str
     span: Span = NOWHERE
     version: str | None = None
@@ -28,10 +33,35 @@ class Pack:
     # Itself and all that it needs, however indirectly.
     sees: "set[Pack]" = field(default_factory=set, repr=False)
     rank: int = 0
+    # The keys on its `added` lines.
+    added: set[str] = field(default_factory=set)
+    # The one that its things point to. Loads that share things share this, which has the lines of the first of them.
+    first: "Pack" = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.first = self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pack) and self.first is other.first
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @cached_property
     def key(self) -> str:
         return key_of(self.name)
+
+    def plain(self, key: str) -> str:
+        """The key that an added name has where it need not give way. What is stored goes by this."""
+        short = key.removeprefix(f"{self.key}_")
+        return short if short in self.added else key
+
+
+class Taken(NamedTuple):
+    """An added name that a user declares too: the pack that added it, and those in which it means the user's."""
+
+    owner: str
+    packs: frozenset[str]
 
 
 BUILT_IN = Pack("built-in", rank=-1)
@@ -174,11 +204,19 @@ class Feature(Named):
     suppressible: bool = False
     # By (phase, target, whether it reaches others).
     hooks: dict[tuple[str, "Target", bool], list[tuple[Hook, Aim]]] = field(default_factory=dict, repr=False)
+    # Its part of `Rules.hooks`, and that of its rival options, which come last there.
+    linked: list[Hook] = field(default_factory=list, repr=False)
+    linked_last: list[Hook] = field(default_factory=list, repr=False)
+
+    @cached_property
+    def aliases(self) -> list[str]:
+        return [f"{prefix}_{self.key}" for prefix in (self.kind.key, *self.kind.words)]
 
     @cached_property
     def id(self) -> str:
         """How a table stores it. The last word of the kind, so that `harmful` can be added without a loss."""
-        return f"{self.kind.key if self.kind.one_active else self.kind.words[-1]}:{self.key}"
+        kind = self.kind.key if self.kind.one_active else self.kind.words[-1]
+        return f"{self.kind.pack.plain(kind)}:{self.pack.plain(self.key)}"
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -244,6 +282,8 @@ class Value(Named):
 
     @cached_property
     def field(self) -> str:
+        if (key := self.pack.plain((self.cap_of or self).key)) in self.pack.added:
+            return f"value:{self.pack.key}.{'max_' if self.cap_of else ''}{key}"
         shared = self.pack.is_game or self.pack.key == HOUSE or self.sort == "toggle"
         return f"value:{self.key}" if shared else f"value:{self.pack.key}.{self.key}"
 
@@ -359,12 +399,18 @@ class Index(dict[str, list[N]]):
     def visible(self, key: str, pack: Pack | None = None, qualifier: str | None = None) -> list[N]:
         """What the name can mean in `pack`, or at the table if that is None."""
         found = self.get(key, [])
+        if qualifier is not None:
+            # An added name that has given way is spelled with its pack's.
+            respelled = self.get(f"{key_of(qualifier)}_{key}", [])
+            found = found + [each for each in respelled if key in each.pack.added]
+        if not found:
+            return []
         if pack:
             found = [each for each in found if each.pack in pack.sees]
         if qualifier is not None:
             return [each for each in found if each.pack.key == key_of(qualifier)]
         found = [each for each in found if each.key == key] or found
-        return [each for each in found if each.pack is pack] or found
+        return [each for each in found if pack and each.pack is pack.first] or found
 
     def all(self) -> list[N]:
         return self._all
@@ -400,6 +446,8 @@ class Rules:
     phrases: list[tuple[Pack, s.Phrase]] = field(default_factory=list)
     tests: list[Script] = field(default_factory=list)
     scenes: Index[Script] = field(default_factory=Index)
+    taken: dict[str, Taken] = field(default_factory=dict)
+    record: "Record" = field(init=False, repr=False)
     # Formulas that must not roll. Whether they do is known once every function is checked.
     diceless: list[Expr] = field(default_factory=list)
     # Set by the compiler: makes a formula of dice that were typed at the table.
@@ -433,4 +481,4 @@ class Rules:
 
     def event(self, key: str) -> Routine:
         """One of the events that every game has."""
-        return self.routines[key][0]
+        return self.routines[f"{BUILT_IN.key}_{key}" if key in self.taken else key][0]

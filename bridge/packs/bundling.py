@@ -66,7 +66,7 @@ def _needs(rules: m.Rules, pack: m.Pack) -> Iterator[str]:
     stated: Mapping[str, s.Needs] = {each.name.key: each for each in pack.wants}
     used = set(_used(rules, pack)) if pack.key == m.HOUSE else set()
     for other in rules.packs:
-        if other is not pack and (other.is_game or other.key in stated or other in used):
+        if other != pack and (other.is_game or other.key in stated or other in used):
             version = (stated[other.key].version if other.key in stated else None) or other.version
             word = "edition" if other.is_game else "version"
             yield f"needs {written(other.name)}" + (f" {word} {_text(version)}" if version else "")
@@ -79,7 +79,7 @@ def _used(rules: m.Rules, house: m.Pack) -> Iterator[m.Pack]:
         if isinstance(line, s.CommandLine):
             named = (each for each in rules.features.all() if f"_{each.key}_" in _as_key(line.text))
             yield from (each.pack for each in named)
-    for hook in (each for each in rules.hooks if each.pack is house):
+    for hook in (each for each in rules.hooks if each.pack == house):
         for target in (aim.target for aim in hook.aims if not isinstance(aim.target, m.Slot)):
             yield from [target.pack] if isinstance(target, m.Named) else (each.pack for each in rules.options[target])
         yield from (each.pack for key in hook.rivals for each in rules.options[key])

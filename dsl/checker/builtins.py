@@ -68,6 +68,7 @@ FUNCTIONS = {
 }
 
 AFTER_THE_DICE = ("total", "natural", "outcome", "succeeded", "failed", "margin", "tries")
+ALL = ("all", "any")
 CROWDS = ("me", "you", "self", "allies", "enemies", "others", "everyone")
 KINDS = ("rule", "status", "sort")
 SORTS = ("character", "npc")

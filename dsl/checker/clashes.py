@@ -22,13 +22,15 @@ def clashes(rules: m.Rules, about: Callable[[Source], bool]) -> Iterator[RuleErr
         groups.setdefault((feature.key, feature.is_status), []).append(feature)
     for action in (each for each in rules.routines.all() if each.sort == "action"):
         groups.setdefault(action.key, []).append(action)
-    for group in groups.values():
+    for group in (each for each in groups.values() if each[1:] and any(about(one.span.source) for one in each)):
         for one, other in islice(combinations(group, 2), _MOST_PAIRS):
             if one.pack is not other.pack and m.BUILT_IN not in (one.pack, other.pack):
                 yield _same_name(*((other, one) if about(other.span.source) else (one, other)))
     for (target, _), hooks in _replacements(rules).items():
+        if not any(about(each.line.span.source) for each in hooks):
+            continue
         for first, second in islice(combinations(hooks, 2), _MOST_PAIRS):
-            if _collide(first, second):
+            if (about(first.line.span.source) or about(second.line.span.source)) and _collide(first, second):
                 yield _same_target(target, *((second, first) if about(second.line.span.source) else (first, second)))
 
 

@@ -6,49 +6,103 @@ from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker.placement import collecting, placed
+from rulebridge.dsl.checker.reuse import Work
+from rulebridge.dsl.checker.summaries import Summary, kind_length, phrase
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import spoken
 
 
-def phrase(words: list[f.Name]) -> f.Name:
-    """Several words as one name."""
-    if len(words) == 1:
-        return words[0]
-    return f.Name(" ".join(word.text for word in words), words[0].pack, span=words[0].span.to(words[-1].span))
-
-
 class Declarer:
-    def __init__(self, rules: m.Rules, errors: list[RuleError]) -> None:
+    def __init__(self, rules: m.Rules, errors: list[RuleError], work: Work) -> None:
         self.rules = rules
         self.errors = errors
+        self.work = work
         self.settled: dict[str, tuple[m.Pack, s.Statement]] = {}
         self.variants: dict[tuple[m.Named, m.Feature | None], list[m.ValueVariant | m.RoutineVariant]] = {}
 
     def declare(self) -> None:
+        work = self.work
         self._built_ins()
-        for pack in self.rules.packs:
-            pack.lines = placed(pack.lines, "file", self.errors)
+        for pack, found in work.summaries.items():
+            found[:] = [each for each in found if each in work.kept or placed([each.line], "file", self.errors)]
+            pack.lines = [each.line for each in found]
             # Kinds open feature lines, and a feature must exist before it is extended.
-            for line in sorted(pack.lines, key=_stage):
-                with collecting(self.errors):
-                    self._line(line, pack, None)
-                for inner in line.walk():
+            for summary in sorted(found, key=lambda each: _stage(each.line)):
+                if summary in work.kept:
+                    self._again(summary, pack.first)
+                else:
+                    self._first_time(summary, pack.first)
+                self.rules.choice_names.update(summary.choices)
+                for inner in summary.wordy:
                     self._words_in(inner)
-        for value in self.rules.values.all():
-            value.variants.sort(key=lambda variant: variant.order)
-        for routine in self.rules.routines.all():
-            routine.variants.sort(key=lambda variant: variant.order)
+        for thing in work.things:
+            if isinstance(thing, m.Value | m.Routine):
+                thing.variants.sort(key=lambda variant: variant.order)
 
     def _built_ins(self) -> None:
+        rules, like = self.rules, self.work.like
         for word in builtins.KINDS:
-            self._kind(m.Kind(word, words=(word,)))
+            self._list(like.kinds[word] if like else m.Kind(word, words=(word,)))
         for word in builtins.SORTS:
-            self._add_feature(m.Feature(word, kind=self.rules.kinds["sort"]))
+            if like and word not in self.work.changed:
+                self._list(like.features[word][0])
+            else:
+                self._add(m.Feature(word, kind=rules.kinds["sort"]))
         for word, parameters in builtins.EVENTS.items():
-            self.rules.routines.add(m.Routine(word, parameters=set(parameters)))
+            name = f"{m.BUILT_IN.name} {word}" if word in rules.taken else word
+            self._list(like.event(word) if like else m.Routine(name, parameters=set(parameters)))
         self._symbols([f.Name(word) for word in builtins.SIDES])
+
+    def _first_time(self, summary: Summary, pack: m.Pack) -> None:
+        line, before = summary.line, len(self.work.things)
+        with collecting(self.errors):
+            self._line(line, pack, None)
+        summary.declared = self.work.things[before:]
+        if isinstance(line, s.FeatureLine) and line.feature:
+            summary.choices = [each.name.key for each in line.body if isinstance(each, s.Given)]
+
+    def _again(self, summary: Summary, pack: m.Pack) -> None:
+        for thing in summary.declared:
+            self._list(thing)
+        # These make no thing: they only set a field of the rules.
+        if isinstance(summary.line, s.Heading | s.Phrase):
+            with collecting(self.errors):
+                self._line(summary.line, pack, None)
+
+    def _add(self, thing: m.Named) -> None:
+        self.work.things.append(thing)
+        self._list(thing)
+
+    def _list(self, thing: m.Named) -> None:
+        rules = self.rules
+        match thing:
+            case m.Feature():
+                rules.features.add(thing, *thing.aliases)
+                rules.features_by_id.setdefault(thing.id, []).append(thing)
+            case m.Value():
+                rules.values.add(thing)
+            case m.Routine():
+                rules.routines.add(thing)
+            case m.Function():
+                rules.functions.add(thing)
+            case m.RollRule():
+                rules.rolls.add(thing)
+                self._symbols([*thing.line.words, *(thing.line.tags or [])])
+                for key in thing.words:
+                    rules.roll_words.setdefault(key, []).append(thing)
+            case m.Script():
+                rules.tests.append(thing) if thing.line.word == "test" else rules.scenes.add(thing)
+            case m.Kind():
+                kind, like = rules.kinds.setdefault(thing.key, thing), self.work.like
+                for word in (kind.key, *kind.words):
+                    if like:
+                        rules.kind_words[word] = like.kind_words[word]
+                    else:
+                        rules.kind_words.setdefault(word, m.Kinds(spoken(word))).kinds.add(kind)
+            case _:
+                raise TypeError(thing)
 
     def _line(self, line: s.Statement, pack: m.Pack, feature: m.Feature | None) -> None:
         rules = self.rules
@@ -73,7 +127,7 @@ class Declarer:
                 rules.measures[word] = formula
             case s.Kind(words, one_active):
                 keys = tuple(word.key for word in words)
-                self._kind(m.Kind(phrase(words).text, pack, line.span, keys, bool(one_active)))
+                self._add(m.Kind(phrase(words).text, pack, line.span, keys, bool(one_active)))
             case s.ValueLine():
                 for name in line.names:
                     self._value(name, line, pack, feature)
@@ -83,12 +137,12 @@ class Declarer:
                 self._routine(line, pack, feature)
             case s.Function(name):
                 _refuse_twin(name, [each for each in rules.functions.get(name.key, []) if each.pack in pack.sees])
-                rules.functions.add(m.Function(name.text, pack, name.span, line=line))
+                self._add(m.Function(name.text, pack, name.span, line=line))
             case s.Script(word, name) if word == "test":
-                rules.tests.append(m.Script(name.text, pack, name.span, line=line))
+                self._add(m.Script(name.text, pack, name.span, line=line))
             case s.Script(_, name):
                 _refuse_twin(name, [each for each in rules.scenes.get(name.key, []) if each.pack is pack])
-                rules.scenes.add(m.Script(name.text, pack, name.span, line=line))
+                self._add(m.Script(name.text, pack, name.span, line=line))
             case s.Phrase():
                 rules.phrases.append((pack, line))
             case s.FeatureLine():
@@ -129,11 +183,6 @@ class Declarer:
             raise RuleError("duplicate", f"{what} is also set at {earlier[1].span.place}.", line.span, "Keep one.")
         self.settled[what] = pack, line
 
-    def _kind(self, kind: m.Kind) -> None:
-        kind = self.rules.kinds.setdefault(kind.key, kind)
-        for word in (kind.key, *kind.words):
-            self.rules.kind_words.setdefault(word, m.Kinds(spoken(word))).kinds.add(kind)
-
     def _feature(self, line: s.FeatureLine, pack: m.Pack) -> None:
         words = line.words
         if len(words) == 1 and words[0].key in builtins.SORTS:
@@ -148,15 +197,13 @@ class Declarer:
             with collecting(self.errors):
                 if isinstance(inner, s.Given):
                     _add_given(feature.givens, inner)
-                    self.rules.choice_names.add(inner.name.key)
                 else:
                     self._line(inner, pack, feature)
 
     def _split(self, words: list[f.Name]) -> tuple[m.Kind, f.Name]:
+        if at := kind_length(words, self.rules.kinds):
+            return self.rules.kinds[phrase(words[:at]).key], phrase(words[at:])
         kinds = [kind.name for kind in self.rules.kinds.values() if kind.key != "sort"]
-        for at in range(len(words) - 1, 0, -1):
-            if kind := self.rules.kinds.get(phrase(words[:at]).key):
-                return kind, phrase(words[at:])
         first = phrase(words[:-1] or words)
         if first.key in self.rules.kinds:
             raise RuleError("syntax", f"This {first.text} has no name.", first.span, f'Write {first.text} "Its Name":.')
@@ -166,13 +213,8 @@ class Declarer:
         _check_name(name)
         feature = m.Feature(_title(name), pack, name.span, kind)
         _refuse_twin(name, [each for each in self.rules.features_by_id.get(feature.id, []) if each.pack is pack])
-        self._add_feature(feature)
+        self._add(feature)
         return feature
-
-    def _add_feature(self, feature: m.Feature) -> None:
-        prefixes = (feature.kind.key, *feature.kind.words)
-        self.rules.features.add(feature, *(f"{prefix}_{feature.key}" for prefix in prefixes))
-        self.rules.features_by_id.setdefault(feature.id, []).append(feature)
 
     def _extended(self, name: f.Name, kind: m.Kind, pack: m.Pack) -> m.Feature:
         found = self.rules.features.visible(f"{kind.key}_{name.key}", pack, name.pack)
@@ -214,7 +256,7 @@ class Declarer:
             raise clash(name, known)
         value = known[0] if known else m.Value(title, pack, name.span, variant.sort)
         if not known:
-            self.rules.values.add(value)
+            self._add(value)
         numbers = {"stat", "value", "quantity", "constant"}
         if value.sort != variant.sort and not {value.sort, variant.sort} <= numbers:
             message = f"{name.text} is already a {value.sort}, at {value.span.place}."
@@ -242,10 +284,7 @@ class Declarer:
         keys = frozenset(word.key for word in words)
         roll = m.RollRule(spoken(name.text), pack, name.span, line.words[-1].key, keys, feature, line=line)
         line.roll = roll
-        self.rules.rolls.add(roll)
-        self._symbols(words)
-        for key in keys:
-            self.rules.roll_words.setdefault(key, []).append(roll)
+        self._add(roll)
 
     def _routine(self, line: s.RoutineLine, pack: m.Pack, feature: m.Feature | None) -> None:
         name = phrase(line.words)
@@ -259,7 +298,7 @@ class Declarer:
                 "duplicate", f"The {routine.sort} {routine.name} has this name.", name.span, "Choose another."
             )
         if not known:
-            self.rules.routines.add(routine)
+            self._add(routine)
         variant = m.RoutineVariant(pack, feature, line)
         line.routine, line.variant = routine, variant
         self._refuse_rival(name, routine, variant)

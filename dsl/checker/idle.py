@@ -1,7 +1,8 @@
 """Warns of rules that can never apply, or not as they look."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.impossible import fixed_number, impossible
@@ -9,22 +10,23 @@ from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.printer import show
-from rulebridge.dsl.syntax.source import Span
+from rulebridge.dsl.syntax.source import Source, Span
 
 _BULLET = re.compile(r"[-−–—]\s+[-+−–]")
 _LIMIT = re.compile(r'\b(once|twice) (?:an?|each|every) (\w+)(?![^"“”]*["”])', re.IGNORECASE)
 _RECHECK = "Look at each comparison, and at and and or."
 
 
-def idle_rules(rules: m.Rules) -> Iterator[RuleError]:
-    lines = [line for pack in rules.packs for top in pack.lines if not isinstance(top, s.Script) for line in top.walk()]
-    emitted = {routine for line in lines if (routine := m.called_by(line))}
-    formulas = _formulas(rules)
-    for line in lines:
+def idle_rules(rules: m.Rules, tops: list[s.Statement], sources: set[Source]) -> Iterator[RuleError]:
+    """`tops` are the lines at the top of the `sources` that are asked about."""
+    emitted = cache(lambda: {routine for each in rules.record.summaries for routine in each.called})
+    formulas = cache(lambda: _formulas(rules))
+    for line in (line for top in tops if not isinstance(top, s.Script) for line in top.walk()):
         yield from _line(line)
     for hook in rules.hooks:
-        yield from _hook(hook, emitted, formulas)
-    for feature in rules.features.all():
+        if hook.line.span.source in sources:
+            yield from _hook(hook, emitted, formulas)
+    for feature in dict.fromkeys(top.feature for top in tops if isinstance(top, s.FeatureLine) and top.feature):
         yield from _feature(feature)
 
 
@@ -54,7 +56,9 @@ def _line(line: s.Statement) -> Iterator[RuleError]:
             yield _never("This line is never reached.", following.span, hint)
 
 
-def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Target, list[f.Expr]]) -> Iterator[RuleError]:
+def _hook(
+    hook: m.Hook, emitted: Callable[[], set[m.Routine]], formulas: Callable[[], dict[m.Target, list[f.Expr]]]
+) -> Iterator[RuleError]:
     line, targets = hook.line, [aim.target for aim in hook.aims]
     if hook.conditions[1:] and impossible(hook.conditions) and not any(impossible([each]) for each in hook.conditions):
         yield _never("This line's condition and those above it can never be true together.", line.span, _RECHECK)
@@ -63,16 +67,16 @@ def _hook(hook: m.Hook, emitted: set[m.Routine], formulas: dict[m.Target, list[f
         for each in targets
         if isinstance(each, m.Routine) and each.sort in ("event", "procedure") and each.pack is not m.BUILT_IN
     ]
-    if targets and silent == targets and emitted.isdisjoint(silent):
+    if targets and silent == targets and emitted().isdisjoint(silent):
         yield _never(f"No rule sets off {silent[0].name}.", line.span, "Add an emit or a do where it happens.")
     if not isinstance(line, s.Effect) or not targets:
         return
     names = listed((each.name for each in targets if isinstance(each, m.Named)), most=4)
-    if line.swapped and not _mentions(line.swapped, (each for target in targets for each in formulas[target])):
+    if line.swapped and not _mentions(line.swapped, (each for target in targets for each in formulas()[target])):
         hint = "Name something in the formula, or write a bonus or a replace."
         yield _never(f"There is no {line.swapped.span.text} in {names} to swap out.", line.swapped.span, hint)
     for using in (each.using for each in line.selector.picks if each.using):
-        if not _mentions(using, (each for target in targets for each in formulas[target])):
+        if not _mentions(using, (each for target in targets for each in formulas()[target])):
             yield _never(f"{using.text} is not used by {names}.", using.span, "Name a value in one of their formulas.")
 
 

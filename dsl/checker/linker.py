@@ -1,6 +1,6 @@
 """The second pass: checks every line against the declared names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import assert_never
 
 from rulebridge.dsl import model as m
@@ -9,26 +9,43 @@ from rulebridge.dsl.checker.declarations import Declarer
 from rulebridge.dsl.checker.features import FeatureChecker
 from rulebridge.dsl.checker.packs import gather_packs
 from rulebridge.dsl.checker.placement import collecting, placed
+from rulebridge.dsl.checker.reuse import Work, plan
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.checker.selectors import Selectors, rolls_named
 from rulebridge.dsl.checker.steps import Steps, check_choices, check_clauses, check_nothing_wasted
+from rulebridge.dsl.checker.summaries import Summary
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.lines import RuleFile
 
+_OPTIONS = (s.Option, s.RivalOption)
+
 
 def check(files: list[RuleFile]) -> tuple[m.Rules, list[RuleError]]:
     """Link the files, giving each name in their trees its meaning. The rules are usable only if no error comes back."""
-    rules = m.Rules()
+    return link(files)[:2]
+
+
+def link(
+    files: list[RuleFile], like: m.Rules | None = None, stale: Iterable[Summary] = ()
+) -> tuple[m.Rules, list[RuleError], Work]:
+    """As `check`, sharing what it can with `like`. May raise `StaleError`."""
+    rules, work = m.Rules(), Work({})
     errors = [error for file in files for error in file.errors]
     before = len(errors)
     gather_packs(rules, files, errors)
     # Without a pack that it needs, every other complaint about a file is noise.
-    if not any(error.code in ("missing_pack", "two_games", "cycle") for error in errors[before:]):
-        Declarer(rules, errors).declare()
-        _link(rules, errors)
-        check_cycles(rules, errors)
+    if any(error.code in ("missing_pack", "two_games", "cycle") for error in errors[before:]):
+        lines = {file.source: file.lines for file in files}
+        for pack in rules.packs:
+            pack.lines = [line for source in pack.sources for line in lines[source]]
+    else:
+        work = plan(rules, files, like, stale)
+        Declarer(rules, errors, work).declare()
+        work.check_words(rules)
+        _link(rules, errors, work)
+        check_cycles(rules, errors, work.things, work.hooks)
         if not any(error.code == "cycle" for error in errors):
             hint = "Roll them in an action or a handler, as in let n = 1d6."
             errors += [
@@ -37,21 +54,49 @@ def check(files: list[RuleFile]) -> tuple[m.Rules, list[RuleError]]:
                 if each.has_dice
             ]
     unique = {(error.span, error.message): error for error in errors}
-    return rules, sorted(
-        unique.values(), key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0)
-    )
+    return rules, in_order(unique.values()), work
 
 
-def _link(rules: m.Rules, errors: list[RuleError]) -> None:
-    for pack in rules.packs:
-        for line in pack.lines:
+def in_order(errors: Iterable[RuleError]) -> list[RuleError]:
+    return sorted(errors, key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0))
+
+
+def _link(rules: m.Rules, errors: list[RuleError], work: Work) -> None:
+    def note(hooks: list[m.Hook], before: int) -> None:
+        hooks += rules.hooks[before:]
+        work.hooks += rules.hooks[before:]
+
+    for pack, found in work.summaries.items():
+        for summary in found:
+            if summary in work.kept:
+                rules.hooks += summary.hooks
+                continue
+            before = len(rules.hooks)
             with collecting(errors):
-                _declaration(line, Scope(rules, pack, errors))
-    rivals: list[Callable[[], None]] = []
+                _declaration(summary.line, Scope(rules, pack.first, errors))
+            note(summary.hooks, before)
+    rivals: dict[m.Named, list[Callable[[], None]]] = {each: [] for each in work.things}
     for feature in rules.features.all():
-        FeatureChecker(feature, _declaration, rivals).check(rules, errors)
-    for link in rivals:
-        link()
+        if feature in rivals:
+            before = len(rules.hooks)
+            FeatureChecker(feature, _declaration, rivals[feature]).check(rules, errors)
+            note(feature.linked, before)
+        else:
+            _list_hooks(rules, feature.linked)
+    for feature in rules.features.all():
+        for link_rival in rivals.get(feature, ()):
+            before = len(rules.hooks)
+            link_rival()
+            note(feature.linked_last, before)
+        if feature.linked_last and feature not in rivals:
+            _list_hooks(rules, feature.linked_last)
+
+
+def _list_hooks(rules: m.Rules, hooks: list[m.Hook]) -> None:
+    rules.hooks += hooks
+    for hook in hooks:
+        if isinstance(hook.line, _OPTIONS):
+            rules.options[hook.line.name.key].append(hook)
 
 
 def _declaration(line: s.Statement, scope: Scope) -> None:

@@ -40,7 +40,6 @@ def _join(packs: dict[str, Pack], file: RuleFile, errors: list[RuleError]) -> No
         pack.name, pack.span, pack.version = name, headings[0].span, headings[0].version
         pack.is_game = headings[0].word == "game"
     pack.sources.append(file.source)
-    pack.lines += file.lines
     for line in file.lines:
         match line:
             case s.Needs():
@@ -49,6 +48,8 @@ def _join(packs: dict[str, Pack], file: RuleFile, errors: list[RuleError]) -> No
                 pack.suggests.append(suggested.text)
             case s.Credit(word, text):
                 pack.credits[word.replace("license", "licence")] = text
+            case s.Added(_, names):
+                pack.added.update(name.key for name in names)
             case s.Flag("unofficial"):
                 pack.unofficial = True
 

@@ -50,7 +50,7 @@ def placed(lines: list[s.Statement], where: Place, errors: list[RuleError]) -> l
 
 
 def _fault(line: s.Statement, where: Place) -> RuleError | None:
-    if not isinstance(line, _ALLOWED[where]):
+    if not isinstance(line, _ALLOWED[where]) or (isinstance(line, s.Added) and where != "file"):
         return _misplaced(line, where)
     for clause, takers in _CLAUSES.items():
         if getattr(line, clause) and not isinstance(line, takers):

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
+from rulebridge.dsl import added
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker.declarations import clash
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr, Name
-from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.names import key_of, written
 
 _NUMERIC = (f.Number, f.Dice, f.Pool, f.Sum, f.Arithmetic, f.Negative, f.Cap)
 _ROUNDERS = ("floor", "ceil", "round")
@@ -93,6 +94,12 @@ class Scope:
         if name.pack is not None and all(each.key != key_of(name.pack) for each in rules.packs):
             hint = f"For something of someone's, write {name.pack}'s {name.text}."
             return RuleError("unknown_name", f"There is no pack called {name.pack}.", name.span, hint)
+        if (taken := rules.taken.get(name.key)) and name.pack is None:
+            spelled = f"{written(taken.owner)}.{written(name.text)}"
+            message = f"Your own rules use the name {name.text} for something else."
+            return RuleError(
+                "unknown_name", message, name.span, f"For the one that {taken.owner} has, write {spelled}."
+            )
         elsewhere = [
             each for index in (rules.features, rules.values, rules.routines) for each in index.get(name.key, [])
         ]
@@ -212,6 +219,10 @@ class Scope:
     def _declared(self, name: Name, order: _Order) -> m.Meaning | None:
         rules, key = self.rules, name.key
         indexes: dict[str, m.Index[Any]] = {"value": rules.values, "feature": rules.features, "action": rules.routines}
+        if key in added.BUILT_INS and self._is_taken(key):
+            order = (*(each for each in order if each != "builtin"), "builtin")
+        if key in added.BUILT_INS and key in builtins.NAMES and self._means_built_in(name):
+            return m.Slot("builtin", key)
         for sort in order:
             found: m.Meaning | None = None
             if sort in indexes:
@@ -223,6 +234,14 @@ class Scope:
             if found:
                 return found
         return None
+
+    def _is_taken(self, key: str) -> bool:
+        taken = self.rules.taken.get(key)
+        return bool(taken and (self.pack is self.rules.table or self.pack.key in taken.packs))
+
+    def _means_built_in(self, name: Name) -> bool:
+        """For one that was added. A user's symbol or kind is seen by all, but is not what shipped rules mean."""
+        return key_of(name.pack) == m.BUILT_IN.key if name.pack else not self._is_taken(name.key)
 
     def _every(self, node: f.Every) -> None:
         rules, name = self.rules, node.name

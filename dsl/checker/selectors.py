@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from rulebridge.dsl import model as m
-from rulebridge.dsl.checker.declarations import phrase
+from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker.scope import Scope
+from rulebridge.dsl.checker.summaries import phrase
 from rulebridge.dsl.errors import RuleError, listed, nearest, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -15,7 +16,6 @@ from rulebridge.dsl.syntax.names import spoken
 
 Found = list[tuple[m.Target, m.Guard]]
 _ALWAYS = m.Guard()
-_ALL = ("all", "any")
 # What newcomers write in a moment, and the language's word for it.
 _CROWDS = {"enemy": "enemies", "enemies": "enemies", "ally": "allies", "allies": "allies"}
 _RESULTS = {
@@ -130,7 +130,7 @@ class Selectors:
 
     def rolls(self, pick: s.Pick, also: Iterable[str] = (), what: str = "roll") -> Found:
         words, suffix = _without(pick.words, "roll", "rolls")
-        if suffix and phrase(words).key in _ALL:
+        if suffix and phrase(words).key in builtins.ALL:
             return self._guarded(self.rules.rolls.all(), pick)
         if chosen := self._chosen(phrase(words)):
             return chosen
@@ -171,7 +171,7 @@ class Selectors:
         """Rolls, events and actions: what a handler or an option can wait for."""
         words, suffix = _without(pick.words, "action", "actions")
         keys = [word.key for word in words]
-        if suffix and phrase(words).key in _ALL:
+        if suffix and phrase(words).key in builtins.ALL:
             return [(each, _ALWAYS) for each in self.rules.routines.all() if each.sort == "action"]
         if not suffix and (
             keys[-1] in ("roll", "rolls") or rolls_named(self.rules, keys) or self._chosen(phrase(words))

@@ -5,10 +5,10 @@ from typing import assert_never
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker.declarations import phrase
 from rulebridge.dsl.checker.placement import Place, collecting, placed
 from rulebridge.dsl.checker.scope import Scope
 from rulebridge.dsl.checker.selectors import Selectors, no_such_roll, rolls_named
+from rulebridge.dsl.checker.summaries import phrase
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s

@@ -1,12 +1,12 @@
 """Warns of names that nothing reads. Most are slips of the pen for a name that something does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from rulebridge.dsl import model as m
+from rulebridge.dsl.checker.summaries import names_used
 from rulebridge.dsl.errors import RuleError, nearest
-from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
-from rulebridge.dsl.syntax.source import Span
+from rulebridge.dsl.syntax.source import Source, Span
 
 # These are of use just by standing on a sheet.
 _ON_SHEET = ("stat", "value", "resource", "memory")
@@ -14,9 +14,20 @@ _ON_SHEET = ("stat", "value", "resource", "memory")
 _MOST_GUESSES = 200
 
 
-def unused_names(rules: m.Rules) -> Iterator[RuleError]:
-    tops = [top for pack in rules.packs for top in pack.lines]
-    read = _read(rules, [line for top in tops for line in top.walk()])
+def unused_names(rules: m.Rules, tops: list[s.Statement], sources: set[Source]) -> Iterator[RuleError]:
+    """`tops` are the lines at the top of the `sources` that are asked about."""
+    yield from _unused_things(rules, sources)
+    for top in tops:
+        yield from _unused_locals(top)
+
+
+def _unused_things(rules: m.Rules, sources: set[Source]) -> Iterator[RuleError]:
+    own = [each for source in sources for each in rules.record.files[source]]
+    declared = {thing for each in own for thing in each.declared if isinstance(thing, m.Value | m.Function | m.Routine)}
+    # Most rules use what they declare, and then no other file need be looked at.
+    if not declared.difference(*(each.read for each in own)):
+        return
+    read = _read(rules)
     things: list[m.Value | m.Function | m.Routine] = [
         *(each for each in rules.values.all() if not each.cap_of and each.cap not in read),
         *rules.functions.all(),
@@ -25,7 +36,7 @@ def unused_names(rules: m.Rules) -> Iterator[RuleError]:
     toggles = {each.key for each in read if isinstance(each, m.Value) and each.sort == "toggle"}
     # A game also declares names for the homebrew to come.
     idle = [each for each in things if each not in read and each.key not in toggles and not each.pack.is_game]
-    for at, thing in enumerate(idle):
+    for at, thing in enumerate(each for each in idle if each in declared):
         sort = getattr(thing, "sort", "function")
         others = (each for each in things if each.pack is not thing.pack and each.pack in thing.pack.sees)
         like = (each.name for each in others if getattr(each, "sort", "function") == sort and each.key != thing.key)
@@ -35,8 +46,6 @@ def unused_names(rules: m.Rules) -> Iterator[RuleError]:
             yield _unused(f"{thing.name}: did you mean {guess}?", thing.span, hint)
         elif sort not in _ON_SHEET:
             yield _unused(f"No rule uses the {sort} {thing.name}.", thing.span, "Use it, or remove it.")
-    for top in tops:
-        yield from _unused_locals(top)
 
 
 def _unused(message: str, span: Span, hint: str) -> RuleError:
@@ -49,25 +58,11 @@ def _one_slip_apart(name: str, other: str) -> bool:
     return SequenceMatcher(None, name.casefold(), other.casefold()).ratio() >= 0.85
 
 
-def _names(lines: Iterable[s.Statement]) -> Iterator[f.Name]:
-    """Each name that the lines use, as against declare."""
-    for line in lines:
-        declared = line.names if isinstance(line, s.ValueLine) else [getattr(line, "name", None)]
-        for formula in line.formulas():
-            if not any(formula is each for each in declared):
-                for node in formula.walk():
-                    if isinstance(node, f.Name | f.Call):
-                        yield node.function if isinstance(node, f.Call) else node
-
-
-def _read(rules: m.Rules, lines: list[s.Statement]) -> set[m.Named]:
-    found: list[object] = [each.meaning for each in _names(lines)]
-    nodes = (node for line in lines for formula in line.formulas() for node in formula.walk())
-    found += [each for node in nodes if isinstance(node, f.Every) for each in node.members]
-    found += [aim.target for hook in rules.hooks for aim in hook.aims]
-    found += [value for roll in rules.rolls.all() for value, _ in roll.stand_ins]
-    found += map(m.called_by, lines)
-    return {each for each in found if isinstance(each, m.Named)}
+def _read(rules: m.Rules) -> set[m.Named]:
+    found = set[m.Named]().union(*(each.read for each in rules.record.summaries))
+    found.update(aim.target for hook in rules.hooks for aim in hook.aims if isinstance(aim.target, m.Value | m.Routine))
+    found.update(value for roll in rules.rolls.all() for value, _ in roll.stand_ins)
+    return found
 
 
 def _unused_locals(owner: s.Statement) -> Iterator[RuleError]:
@@ -76,7 +71,7 @@ def _unused_locals(owner: s.Statement) -> Iterator[RuleError]:
             yield from _unused_locals(line)
         return
     lines = list(owner.walk())
-    read = {each.key for each in _names(lines)}
+    read = {each.key for each in names_used(lines)}
     for line in lines:
         # Selectors and roll steps may spell a name as several words.
         words = [pick.words for pick in line.selector.picks] if isinstance(line, s.Effect) else []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.clashes import clashes
 from rulebridge.dsl.checker.idle import idle_rules
-from rulebridge.dsl.checker.linker import check
+from rulebridge.dsl.checker.linker import check, in_order
 from rulebridge.dsl.checker.unused import unused_names
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.lines import RuleFile
@@ -17,7 +17,7 @@ Wanted = Callable[[Source], bool]
 def warnings(rules: m.Rules, about: Wanted = lambda _: True) -> list[RuleError]:
     """For rules that were checked without an error. `about` picks the files to warn of."""
     found = {(each.span, each.message): each for each in _all(rules, about) if each.span and about(each.span.source)}
-    return sorted(found.values(), key=lambda each: (each.span.source.name, each.span.start) if each.span else ("", 0))
+    return in_order(found.values())
 
 
 def diagnose(files: list[RuleFile], about: Wanted = lambda _: True) -> tuple[m.Rules, list[RuleError]]:
@@ -27,6 +27,8 @@ def diagnose(files: list[RuleFile], about: Wanted = lambda _: True) -> tuple[m.R
 
 
 def _all(rules: m.Rules, about: Wanted) -> Iterator[RuleError]:
-    yield from idle_rules(rules)
-    yield from unused_names(rules)
-    yield from clashes(rules, about)
+    sources = set(filter(about, rules.sources))
+    tops = [each.line for source, found in rules.record.files.items() if source in sources for each in found]
+    yield from idle_rules(rules, tops, sources)
+    yield from unused_names(rules, tops, sources)
+    yield from clashes(rules, sources.__contains__)

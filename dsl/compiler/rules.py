@@ -1,9 +1,11 @@
 """Compiles every line of a checked set of rules."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import lru_cache, partial
 
 from rulebridge.dsl import model as m
+from rulebridge.dsl.checker.reuse import Work
 from rulebridge.dsl.compiler.blocks import compile_block, opening
 from rulebridge.dsl.compiler.formulas import compile_formula, condition
 from rulebridge.dsl.compiler.shortcuts import mark_shortcuts
@@ -14,9 +16,12 @@ from rulebridge.dsl.syntax.formula_parser import parse_formula
 from rulebridge.dsl.syntax.formulas import Expr
 
 
-def compile_rules(rules: m.Rules) -> None:
+def compile_rules(rules: m.Rules, work: Work | None = None) -> None:
+    """With `work`, only what is not shared with earlier rules. That may raise `StaleError`."""
+    tops = work.lines if work else [top for pack in rules.packs for top in pack.lines]
+    hooks = work.hooks if work else rules.hooks
     rules.read_dice = lru_cache(256)(partial(_typed_dice, rules.rounding))
-    lines = [line for pack in rules.packs for top in pack.lines for line in top.walk()]
+    lines = [line for top in tops for line in top.walk()]
     for line in lines:
         for formula in line.formulas():
             # A multiplier is exact, or 1/2 would be 1. The game's rounding applies to the product.
@@ -28,12 +33,33 @@ def compile_rules(rules: m.Rules) -> None:
         elif isinstance(line, s.RoutineLine) and line.variant:
             at = opening(line.body)
             line.variant.enter, line.run_body = compile_block(line.body[:at]), compile_block(line.body[at:])
-    for hook in rules.hooks:
+    for hook in hooks:
         hook.tests = [(condition(part), _reason(part)) for each in hook.conditions for part in _all_of(each)]
         amount = getattr(hook.line, "amount", None)
         if isinstance(amount, f.Number) or (isinstance(amount, f.Negative) and isinstance(amount.operand, f.Number)):
             hook.fixed = amount.evaluate(None)
-    mark_shortcuts(rules)
+    if work and work.like:
+        _mark_new_shortcuts(rules, work)
+    else:
+        mark_shortcuts(rules)
+
+
+def _mark_new_shortcuts(rules: m.Rules, work: Work) -> None:
+    """A shared shortcut that a new effect has made wrong is made anew. One that is merely missing does no harm."""
+    new, own = m.Rules(), set(work.hooks)
+    for value in (each for each in work.things if isinstance(each, m.Value)):
+        new.values.add(value)
+    changed = {value for hook in work.hooks for value in _changed_by(hook)}.difference(work.things)
+    work.unshare({value for value in changed if not value.changeable})
+    shared = (each for each in rules.hooks if each not in own)
+    copies = {each: copy(each) for each in shared if (changed and each.from_sheet) or _changed_by(each)}
+    new.hooks = [*work.hooks, *copies.values()]
+    mark_shortcuts(new)
+    work.unshare({old.feature for old, now in copies.items() if old.feature and old.from_sheet and not now.from_sheet})
+
+
+def _changed_by(hook: m.Hook) -> list[m.Value]:
+    return [aim.target for aim in hook.aims if isinstance(aim.target, m.Value)] if hook.kind else []
 
 
 def _typed_dice(rounding: str, text: str) -> Expr:

@@ -8,6 +8,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.syntax.lexer import too_deep
 from rulebridge.dsl.syntax.names import key_of, unquoted
 from rulebridge.dsl.syntax.source import Source, Span
 from rulebridge.grammar import build_parser
@@ -63,6 +64,7 @@ def parse_command(text: str) -> Command:
         raise _explain(slip, source) from None
     subject, *parts = (each for each in tree.children if isinstance(each, Tree))
     tokens = _tokens(subject)
+    _check_brackets(tokens, source)
     first, last = _word(tokens[0], source), _word(tokens[-1], source)
     rest = Span(source, _word(tokens[1], source).span.start if tokens[1:] else first.span.end, last.span.end)
     command = Command(Span(source, 0, len(text)), _join_packs([_word(each, source) for each in tokens]), rest)
@@ -79,6 +81,14 @@ def joined(words: Sequence[Word]) -> Word:
     if len(words) == 1:
         return words[0]
     return Word(" ".join(each.text for each in words), words[0].span.to(words[-1].span), False, words[0].pack)
+
+
+def _check_brackets(tokens: list[Token], source: Source) -> None:
+    depth = 0
+    for token in tokens:
+        depth += (token in ("(", "{")) - (token in (")", "}"))
+        if depth > limits.NESTING:
+            raise too_deep(_word(token, source).span)
 
 
 def _add(command: Command, part: str, words: list[Word]) -> None:

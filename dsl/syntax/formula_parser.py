@@ -11,6 +11,7 @@ from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.dialects import read_dice, read_pool
 from rulebridge.dsl.syntax.driver import Driver
 from rulebridge.dsl.syntax.formulas import Expr
+from rulebridge.dsl.syntax.keywords import read
 from rulebridge.dsl.syntax.lexer import Token
 from rulebridge.dsl.syntax.source import Source, Span, clean
 from rulebridge.grammar import build_parser
@@ -20,7 +21,7 @@ Parts = list[Token | Expr]
 
 def parse_formula(text: str, dialect: str | None = None) -> Expr:
     source = Source("formula", clean(text))
-    tree: Expr = _driver(dialect).parse(Span(source, 0, len(source.text)), "formula", dialect)
+    tree: Expr = read(_driver(dialect), Span(source, 0, len(source.text)), "formula", [], dialect)[0]
     check_nesting(tree)
     return tree
 

@@ -83,6 +83,8 @@ class Name(Expr):
     text: str = field(compare=False)
     pack: str | None = None
     key: str = field(init=False)
+    # Set by the checker where it has respelled the name: the text and pack that the file has.
+    as_written: tuple[str, str | None] | None = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         self.key = key_of(self.text)

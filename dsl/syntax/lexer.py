@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
@@ -29,6 +29,15 @@ _SPELLINGS = {
     **dict.fromkeys("÷∕⁄", "/"),
     **{"≥": ">=", "≤": "<=", "≠": "!=", "<>": "!=", "==": "=", "＋": "+", "：": ":", "，": ",", "’s": "'s"},
 }
+_DEPTHS = {
+    **dict.fromkeys(("LPAR", "LSQB", "LBRACE", "PART_OPEN", "INLINE_OPEN"), 1),
+    **dict.fromkeys(("RPAR", "RSQB", "RBRACE", "INLINE_CLOSE"), -1),
+}
+
+
+def too_deep(span: Span) -> RuleError:
+    message = f"These brackets are nested more than {limits.NESTING} deep."
+    return RuleError("limit", message, span, "Leave some out, or give part of it a name of its own.")
 
 
 class Token:
@@ -52,6 +61,9 @@ class Vocabulary:
                 self.phrases.setdefault(phrase.split()[0], []).append(phrase)
         self._patterns: dict[str, re.Pattern[str]] = {}
 
+    def without(self, phrases: Container[str]) -> "Vocabulary":
+        return Vocabulary({text: terminal for text, terminal in self.terminals.items() if text not in phrases})
+
     def pattern(self, phrase: str) -> re.Pattern[str]:
         if phrase not in self._patterns:
             self._patterns[phrase] = re.compile(r"\s+".join(phrase.split()) + r"(?![\w'’])", re.IGNORECASE)
@@ -71,6 +83,7 @@ class Lexer:
         self.in_dice = False
         # For each open bracket, whether dice modifiers go on after it closes.
         self.brackets: list[bool] = []
+        self.depth = 0
 
     def __iter__(self) -> Iterator[Token]:
         for _ in range(limits.LINE_TOKENS):
@@ -83,6 +96,9 @@ class Lexer:
                     return
                 token = self._next(joined=self.at == start)
             self.previous = token
+            self.depth += _DEPTHS.get(token.type, 0)
+            if self.depth > limits.NESTING:
+                raise too_deep(token.span)
             yield token
         raise self._error("limit", f"This line is too long: the limit is {limits.LINE_TOKENS} words and signs.")
 

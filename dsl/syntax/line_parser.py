@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
@@ -12,12 +12,14 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.driver import Driver
 from rulebridge.dsl.syntax.formula_parser import Callbacks, FormulaBuilder, check_nesting
 from rulebridge.dsl.syntax.formulas import Expr, ListOf, Logic, Name, Not, Number
+from rulebridge.dsl.syntax.keywords import read
 from rulebridge.dsl.syntax.lexer import Token
 from rulebridge.dsl.syntax.source import Span
 from rulebridge.grammar import build_parser
 
 # The field that a clause fills, its value and its place.
 Clause = tuple[str, Any, Span]
+_Line = TypeVar("_Line", bound=s.Statement)
 
 _HOLE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|\"\"")
 # Rules whose children are, in order, the fields of a node.
@@ -48,8 +50,16 @@ _CALL_PARTS = {"as": "actor", "with": "bindings", "for free": "free", "left open
 
 def parse_line(span: Span, tokens: list[Token] | None = None) -> s.Statement:
     """Read one line, with the statement that follows its colon if there is one."""
-    tokens = [] if tokens is None else tokens
-    line: s.Statement = _driver().parse(span, "line", seen=tokens)
+    return readings(span, [] if tokens is None else tokens)[0]
+
+
+def readings(span: Span, tokens: list[Token]) -> tuple[s.Statement, s.FeatureLine | None]:
+    """The line, and what it is instead if a keyword that opens it is a kind of the user's."""
+    line, other = read(_driver(), span, "line", tokens)
+    return _finished(line, span, tokens), other and _finished(other[0], span, other[1])
+
+
+def _finished(line: _Line, span: Span, tokens: list[Token]) -> _Line:
     colons = [at for at, token in enumerate(tokens) if token.type == "COLON"]
     if len(colons) > limits.NESTING:
         raise RuleError("limit", f"This line has more than {limits.NESTING} colons.", span, "Split it up.")
@@ -127,6 +137,9 @@ class LineBuilder(FormulaBuilder):
     def then_ends(self, word: Token) -> Clause:
         return "then_ends", True, word.span
 
+    def added(self, names: list[Name], release: str) -> s.Statement:
+        return s.Added(f"Added in {release}: {', '.join(each.text for each in names)}", names)
+
     def string(self, token: Token) -> str:
         if len(token.text) > limits.TEXT_LENGTH:
             raise RuleError("limit", f"This text is over {limits.TEXT_LENGTH} characters.", token.span, "Split it up.")
@@ -139,9 +152,9 @@ class LineBuilder(FormulaBuilder):
         for hole in _HOLE.finditer(source.text, at, end):
             pieces.append(source.text[at : hole.start()])
             inside = hole[1] is not None
-            pieces.append(_driver().parse(Span(source, *hole.span(1)), "formula") if inside else hole[0][0])
+            pieces.append(read(_driver(), Span(source, *hole.span(1)), "formula", [])[0] if inside else hole[0][0])
             at = hole.end()
-        return s.Message([piece for piece in [*pieces, source.text[at:end]] if piece != ""])
+        return s.Message([piece for piece in [*pieces, source.text[at:end]] if piece != ""], token.span)
 
     def value_line(self, word: Token, names: list[Name], formula: Expr | None, *parts: tuple[Any, ...]) -> s.Statement:
         line = s.ValueLine(cast(s.ValueSort, word.text), names, formula)

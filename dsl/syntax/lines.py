@@ -1,15 +1,16 @@
 """A rule file to a tree of lines, by indentation. Each line is read alone, so all slips are found at once."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.blocks import Block
 from rulebridge.dsl.syntax.fixes import with_fix
-from rulebridge.dsl.syntax.lexer import STRING
-from rulebridge.dsl.syntax.line_parser import parse_line
+from rulebridge.dsl.syntax.lexer import STRING, Token
+from rulebridge.dsl.syntax.line_parser import readings
 from rulebridge.dsl.syntax.source import Source, Span
 
 _INDENT = re.compile(r"[^\S\n]*")
@@ -26,6 +27,8 @@ class RuleFile:
     source: Source
     lines: list[s.Statement] = field(default_factory=list)
     errors: list[RuleError] = field(default_factory=list)
+    # One for each of `lines`.
+    blocks: list[Block] = field(default_factory=list)
 
 
 @dataclass
@@ -34,24 +37,50 @@ class _Level:
     block: list[s.Statement]
 
 
-def parse_file(source: Source) -> RuleFile:
+def parse_file(source: Source, known: Mapping[str, Block] | None = None) -> RuleFile:
+    """`known` are blocks without a slip, by their text. One that is met again is copied, which is quicker."""
     file = RuleFile(source)
     if problem := _unreadable(source):
         file.errors.append(problem)
         return file
     levels: list[_Level] = []
     previous: s.Statement | None = None
-    for indent, span in logical_lines(source):
-        line = _read(span, file.errors)
-        try:
-            _find_level(levels, indent, span, previous, file)
-        except RuleError as error:
-            file.errors.append(error)
-        levels[-1].block.append(line)
-        previous = line
-        if len(file.errors) >= _MOST_ERRORS:
-            break
+    for lines in _unindented(source):
+        whole, flush = lines[0][1].to(lines[-1][1]), not (levels[0].indent if levels else lines[0][0])
+        if known and flush and (same := known.get(whole.text)):
+            file.blocks.append(same.again(source, whole.start))
+            previous, levels = file.blocks[-1].line, [_Level("", file.lines)]
+            file.lines.append(previous)
+            continue
+        for indent, span in lines:
+            tokens: list[Token] = []
+            line, as_feature = _read(span, tokens, file.errors)
+            try:
+                _find_level(levels, indent, span, previous, file)
+            except RuleError as error:
+                file.errors.append(error)
+            levels[-1].block.append(line)
+            if levels[-1].block is file.lines:
+                file.blocks.append(Block(line, span, as_feature=as_feature))
+            block = file.blocks[-1]
+            block.span = block.span.to(span)
+            block.note_words(line, tokens)
+            if as_feature:
+                block.note(" ".join(each.text for each in tokens))
+            previous = line
+            if len(file.errors) >= _MOST_ERRORS:
+                return file
     return file
+
+
+def _unindented(source: Source) -> list[list[tuple[str, Span]]]:
+    """The lines, cut before each that has no indent."""
+    found: list[list[tuple[str, Span]]] = []
+    for line in logical_lines(source):
+        if not found or not line[0]:
+            found.append([])
+        found[-1].append(line)
+    return found
 
 
 def logical_lines(source: Source) -> Iterator[tuple[str, Span]]:
@@ -92,14 +121,14 @@ def _unreadable(source: Source) -> RuleError | None:
     return None
 
 
-def _read(span: Span, errors: list[RuleError]) -> s.Statement:
+def _read(span: Span, tokens: list[Token], errors: list[RuleError]) -> tuple[s.Statement, s.FeatureLine | None]:
     if span.text.startswith(">"):
-        return s.CommandLine(span.text[1:].strip(), span=span)
+        return s.CommandLine(span.text[1:].strip(), span=span), None
     try:
-        return parse_line(span)
+        return readings(span, tokens)
     except RuleError as error:
         errors.append(with_fix(error, span))
-        return s.Broken(span=span, opens_block=True)
+        return s.Broken(span=span, opens_block=True), None
 
 
 def _find_level(levels: list[_Level], indent: str, span: Span, previous: s.Statement | None, file: RuleFile) -> None:

@@ -40,6 +40,7 @@ class Message(Node):
     """Quoted text with `{formulas}` in it."""
 
     pieces: list[str | Expr]
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
 
 
 @node
@@ -144,7 +145,7 @@ def _gather(item: object, found: list[Expr]) -> None:
     elif isinstance(item, BaseLine):
         found.extend(item.formulas())
     elif isinstance(item, Message | Limit | Cost | Duration | Choices | Pick | Selector):
-        _gather(list(vars(item).values()), found)
+        _gather([getattr(item, name) for name in item.__match_args__ if name != "span"], found)
 
 
 @node
@@ -307,6 +308,13 @@ class FeatureLine(BaseLine):
 @node
 class Note(BaseLine):
     text: str
+
+
+@node
+class Added(Note):
+    """`added Notes, Dazed in "1.1"`: names that give way to a user's own. To a reader it is a note."""
+
+    names: list[Name]
 
 
 @node

@@ -1,0 +1,13 @@
+"""The language's own words that release 1.0 lacked, each with the release that brought it.
+
+Such a word gives way to a user's own of that spelling. Shipped rules mark theirs with an `added` line.
+"""
+
+# As they are quoted in the grammar.
+KEYWORDS = {
+    "added": "1.1",
+    "phrase": "1.1",
+    "means": "1.1",
+}
+# Of checker/builtins.py: names, functions and events. `built_in.NAME` always means these.
+BUILT_INS: dict[str, str] = {}
