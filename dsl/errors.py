@@ -2,13 +2,15 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 from rulebridge.dsl.syntax.source import NOWHERE, Span
 
 
 class RuleError(Exception):
     """Something that a user wrote cannot be read or run. Also a diagnostic, when collected instead of raised."""
+
+    opened = False
 
     def __init__(
         self, code: str, message: str, span: Span | None = None, hint: str = "", *, warning: bool = False
@@ -20,8 +22,15 @@ class RuleError(Exception):
         self.hint = hint
         self.warning = warning
         self.rule = ""
-        # Set when the message holds a hidden number: what players read in its place.
+        # What players read in place of the message, where its maker has worded that.
         self.public: str | None = None
+        # All that players read of it. `secrecy.screen` settles this.
+        self.for_players: RuleError | None = None
+
+    def open(self, public: str | None = None) -> Self:
+        """Say that its words hold nothing hidden, or give words that do not."""
+        self.opened, self.public = True, public
+        return self
 
     def __str__(self) -> str:
         return self.render()
@@ -57,6 +66,9 @@ class RuleError(Exception):
 
 class Undecided(RuleError):
     """A value is not known. A condition that meets this is skipped; a formula that meets it refuses the command."""
+
+    # It says that something is missing, and never what anything is.
+    opened = True
 
 
 class Refused(RuleError):

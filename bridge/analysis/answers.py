@@ -5,23 +5,24 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from rulebridge.bridge.analysis import hiding
 from rulebridge.bridge.analysis.exploring import Effort, explore
 from rulebridge.bridge.analysis.replays import Replays
 from rulebridge.bridge.analysis.tally import RollTally, Tally, mean_change
 from rulebridge.bridge.analysis.wording import summary
 from rulebridge.bridge.table.commands.acting import read_roll
+from rulebridge.bridge.table.names import with_whole_names
+from rulebridge.bridge.table.playing import OpenAction
 from rulebridge.bridge.table.requests import Request, same_player
-from rulebridge.bridge.table.views import may_answer
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
-from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.odds.result import Odds
 from rulebridge.dsl.odds.rolls import weigh_roll
 from rulebridge.dsl.odds.work import TooMuch
 from rulebridge.dsl.runtime import hooks, values
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
 from rulebridge.dsl.runtime.run import Skip
+from rulebridge.dsl.runtime.secrecy import refusal
 from rulebridge.dsl.runtime.things import to_json
 from rulebridge.dsl.runtime.trace import part_text
 from rulebridge.dsl.syntax.command import parse_command
@@ -33,6 +34,7 @@ _MOST_OPTIONS = 30
 
 def weigh(replays: Replays, text: str, effort: Effort, positions: Any = None) -> Json:
     """`text` is an odds command: the word odds, then a roll or an action as it would be typed."""
+    text = with_whole_names(text, replays.world)
     is_action, played = _as_played(replays.rules, text)
     request = Request(played, replays.player, positions=positions or {})
     try:
@@ -92,7 +94,6 @@ def _roll(replays: Replays, request: Request, effort: Effort) -> Json:
                 if rule is None:
                     raise
             plan = _plan(roll)
-            replays.guard(roll.frame.run)
     found: Json = {"kind": "roll", "name": rule.name if rule else roll and roll.name, "who": me.name if me.id else None}
     found |= plan if roll else {"dc": None, "parts": [], "advantage": 0, "skipped": []}
     answered = rule and rule.open_alone and any(hooks.in_force(me, phase, rule) for phase in ("after", "option after"))
@@ -134,7 +135,7 @@ def _skips(skips: Iterable[Skip], for_player: bool) -> list[Json]:
 def _action(replays: Replays, request: Request, effort: Effort) -> Json:
     context = replays.context(request)
     if replays.player is not None and any(each.hidden for each in context.targets()):
-        raise hiding.refusal()
+        raise refusal()
     tally = explore(replays, request, effort)
     assert tally.first
     actor, targets = tally.first.orders.actor, tally.first.orders.targets
@@ -181,16 +182,14 @@ def _figures(tally: Tally, odds: Odds, success: tuple[str, Fraction] | None, rol
     return found | {"method": "simulated", "samples": tally.samples, "intervals": intervals}
 
 
-def chances(replays: Replays, question: int, effort: Effort) -> Json:
+def chances(replays: Replays, action: OpenAction, effort: Effort) -> Json:
     """For each answer, the chance that the roll at stake succeeds if every later question takes its default."""
-    action = next((each for each in replays.open if each.question["id"] == question), None)
-    if action is None or not may_answer(action.question, replays.player):
-        raise Refused("no_question", f"Question {question} is not open to you.")
+    question = action.question["id"]
     request, options = Request(**action.request), action.question["options"]
     own = request.player is not None and same_player(request.player, replays.player)
     seen = replays.player is None or request.visibility == "public" or (own and request.visibility != "blind")
     found: Json = {}
-    if not seen or len(options) > _MOST_OPTIONS or action.spare or _meets_hidden(replays, request, action.actor):
+    if not seen or len(options) > _MOST_OPTIONS or action.spare or _meets_hidden(replays, action):
         return {"q": question, "chances": found}
     each_effort = replace(effort, seconds=effort.seconds / len(options))
     for option in options:
@@ -206,7 +205,7 @@ def chances(replays: Replays, question: int, effort: Effort) -> Json:
     return {"q": question, "chances": found}
 
 
-def _meets_hidden(replays: Replays, request: Request, actor: str | None) -> bool:
+def _meets_hidden(replays: Replays, action: OpenAction) -> bool:
     """An NPC's dice are on the tape, and they are as hidden as its numbers."""
-    named = [actor or "", *(word.key for word in parse_command(request.text).targets)]
+    named = [action.actor or "", *action.named.values()]
     return replays.player is not None and any(replays.world.entity(each).hidden for each in named)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from rulebridge.bridge import jobs
+from rulebridge.bridge.table.playing import OpenAction
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.loading import load
@@ -19,17 +20,19 @@ ANSWER_BYTES = 250_000
 
 @dataclass(frozen=True)
 class Asked:
-    """`question` is an odds command, or the id of an open question. `setup` is played first, on `sources` if any."""
+    """`question` is an odds command, or an open action. `setup` is played first, on `sources` if any."""
 
     player: str | None
-    question: str | int
+    question: str | OpenAction
     setup: Sequence[str] = ()
     positions: Mapping[str, Any] = field(default_factory=dict)
     sources: Sequence[Source] = ()
 
 
 def later(table: Table, asked: Asked) -> Callable[[], dict[str, Any]]:
-    return partial(jobs.run, partial(_answer, table.fork(), asked), SECONDS, "Working out these odds")
+    return partial(
+        jobs.run, partial(_answer, table.fork(player=asked.player), asked), SECONDS, "Working out these odds"
+    )
 
 
 def _answer(table: Table, asked: Asked) -> dict[str, Any]:
@@ -45,7 +48,7 @@ def _answer(table: Table, asked: Asked) -> dict[str, Any]:
     with replays.trying():
         for command in asked.setup:
             replays.set_up(command)
-        if isinstance(asked.question, int):
+        if isinstance(asked.question, OpenAction):
             return answers.chances(replays, asked.question, effort)
         found = answers.weigh(replays, asked.question, effort, asked.positions)
     found["text"] = odds_text(found)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from rulebridge.bridge.analysis import asking
 from rulebridge.bridge.table import records
-from rulebridge.bridge.table.context import Context, Verb
+from rulebridge.bridge.table.context import Context
 from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl.errors import RuleError
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rulebridge.bridge.analysis import hiding
 from rulebridge.bridge.table import playing
 from rulebridge.bridge.table.context import Context
+from rulebridge.bridge.table.names import with_whole_names
 from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.table import Table
@@ -15,6 +15,7 @@ from rulebridge.dsl.odds.throws import Throws
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.rollers import Roller
 from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.secrecy import screening
 from rulebridge.dsl.runtime.tape import Tape, TapeItem
 
 
@@ -25,21 +26,15 @@ class Replays:
         self.rules, self.player, self.throws = table.rules, player, Throws()
         # How closely rules have been seen to look at each roll, by its name.
         self.readings: dict[str, Reading] = {}
-        self.table = table.fork(roller=SeededDice())
+        self.table = table.fork(roller=SeededDice(), player=player)
         self.world = self.table.world
-        self.open = playing.open_actions(self.world)
-        for action in self.open:
+        for action in playing.open_actions(self.world):
             playing.close(self.world, action)
-        if player is not None:
-            hiding.conceal(self.world)
 
     @contextmanager
     def trying(self) -> Iterator[None]:
-        try:
-            with self.table.trying():
-                yield
-        except hiding.Peeked:
-            raise hiding.refusal() from None
+        with screening(self.world.watch), self.table.trying():
+            yield
 
     def context(self, request: Request, roller: Roller | None = None, tape: Sequence[TapeItem] = ()) -> Context:
         """Every question that is not answered in advance takes its default."""
@@ -49,7 +44,7 @@ class Replays:
 
     def set_up(self, text: str) -> None:
         """Play a command for good, or until the `trying` that it is in ends."""
-        context = self.context(Request(text, self.player))
+        context = self.context(Request(with_whole_names(text, self.world), self.player))
         if context.verb.plays:
             playing.begin(context)
         elif context.verb.name != "show":
@@ -64,9 +59,4 @@ class Replays:
         if context.hand() and not tape:
             raise RuleError("usage", "Odds have no use for dice=.", context.command.span, "Leave it out.")
         playing.begin(context)
-        self.guard(context.run)
         return context.run
-
-    def guard(self, run: Run) -> None:
-        if self.player is not None and run.secrets:
-            raise hiding.Peeked

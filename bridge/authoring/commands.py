@@ -6,9 +6,10 @@ from rulebridge.bridge.authoring import drafts
 from rulebridge.bridge.authoring.proposals import Proposal, proposals
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table import records
-from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
+from rulebridge.bridge.table.context import Context, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import same_player
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl.errors import BadRules, Refused
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.names import key_of

@@ -5,11 +5,12 @@ from typing import Any
 
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.scripts import SeededDice
-from rulebridge.bridge.table.views import shown
+from rulebridge.bridge.table.views import EVERYONE, shown
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import listed
 from rulebridge.dsl.explain.readback import touched
-from rulebridge.dsl.runtime.run import Line, Run
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.world import Entity, State, World
 from rulebridge.dsl.syntax import statements as s
 
@@ -130,19 +131,24 @@ def news(before: m.Rules, after: m.Rules, state: State) -> Line | None:
 
 def _changes(old: Entity, new: Entity) -> list[Line]:
     found = []
-    earlier, later = (sheets.sheet(Run(each.world, SeededDice()).frame(each)) for each in (old, new))
+    frames = [Run(each.world, SeededDice()).frame(each) for each in (old, new)]
+    earlier, later = map(sheets.sheet, frames)
     names = {value.key: value.name for each in (old, new) for value in sheets.sheet_values(each)}
     for key, name in names.items():
         was, now = (shown(each["values"][key]) if key in each["values"] else "none" for each in (earlier, later))
         if was != now:
-            found.append(Line(*[f"{name} {was} -> {now}"] * 2))
+            said, known = f"{name} {was} -> {now}", (sheets.sheet(each, EVERYONE)["values"] for each in frames)
+            is_open = all(
+                key in public or key not in full["values"] for public, full in zip(known, (earlier, later), strict=True)
+            )
+            found.append(Line(said, said if is_open else None))
     had, have = _in_force(old), _in_force(new)
     for held, feature in (had | have).items():
         lines = [[line for _, line in each[held].lines] if held in each else None for each in (had, have)]
         if lines[0] != lines[1]:
-            found.append(Line(_told(feature, had.get(held), have.get(held), old, new), None))
+            found.append(Line(_told(feature, had.get(held), have.get(held), old, new)))
     fresh = (each for each in later["warnings"] if each not in earlier["warnings"] and "It is kept" not in each)
-    return found + [Line(each, None) for each in fresh]
+    return found + [Line(each) for each in fresh]
 
 
 def _in_force(entity: Entity) -> dict[tuple[str, str], m.Feature]:

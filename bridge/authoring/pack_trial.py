@@ -6,9 +6,9 @@ from typing import Any
 
 from rulebridge.bridge import jobs
 from rulebridge.bridge.authoring import differences
-from rulebridge.bridge.table.context import Commands
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.verbs import Commands
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.warnings import warnings
 from rulebridge.dsl.errors import BadRules, RuleError

@@ -7,10 +7,10 @@ from rulebridge.bridge.authoring import differences, garbage
 from rulebridge.bridge.storage import changes, last_good
 from rulebridge.bridge.storage.folder import Folder, Stamp
 from rulebridge.bridge.storage.journal import Journal
-from rulebridge.bridge.table.context import Commands
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.table import Reply, Table
+from rulebridge.bridge.table.verbs import Commands
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.model import Rules

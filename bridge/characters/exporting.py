@@ -8,11 +8,14 @@ from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.context import FLAGS
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.views import EVERYONE
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.run import Frame, Run
-from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, label, load
+from rulebridge.dsl.runtime.secrecy import Secret
+from rulebridge.dsl.runtime.things import Number, TypedDice, label, load
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax.names import key_of, quoted, written
 
@@ -30,7 +33,9 @@ class Export:
 def export(table: Table, entity: Entity) -> Export:
     """Each line is played on a scratch table as it is written, so the file is known to work."""
     rules = entity.world.rules
-    writer = _Writer(entity, Table(rules, table.commands, roller=SeededDice()))
+    # The table's settings shape the sheet, though they are no part of the file.
+    bare = Table(rules, table.commands, roller=SeededDice(), state={keys.TABLE: table.world.settings})
+    writer = _Writer(entity, bare)
     writer.write()
     packs = dict.fromkeys([rules.game, *(each.feature.pack for each in entity.holdings if each.field)])
     top = [f"rulebridge character {FORMAT}", "Bring it to a table with: rulebridge import FILE"]
@@ -52,14 +57,15 @@ class _Writer:
 
     @property
     def twin(self) -> Entity:
-        return self.scratch.world.entity(self.entity.id)
+        return self.scratch.someone(self.entity.name)
+
+    @property
+    def reader(self) -> str | None:
+        """A character's file may go to any player."""
+        return None if self.entity.is_npc else EVERYONE
 
     def write(self) -> None:
         entity = self.entity
-        # The table's settings shape the sheet, though they are no part of the file.
-        self.scratch.world.table.fields |= {
-            key: data for key, data in entity.world.table.fields.items() if key.startswith(("value:", "off:"))
-        }
         sorts = (None, *(each for each in entity.active if not each.is_taken))
         basic = {value for owner in sorts for value in entity.world.rules.values_of.get(owner, ())}
         stats = [self._setting(each) for each in self._stored() if each in basic and _is_entered(entity, each)]
@@ -69,15 +75,14 @@ class _Writer:
         self._set_values(lambda each: _is_entered(entity, each))
         self._features()
         self._set_values()
-        for key, data in entity.fields.items():
-            if key.startswith("always:"):
-                self._try(f"always {_key(key.removeprefix('always:'))}={','.join(map(_answer, data))}")
-            elif key.startswith("has:") and entity.world.feature(data) is None:
-                self.left_out.append(f"{data['name']}, of {data['pack']}, which is not in the rules now")
+        for key, words in entity.under(keys.ALWAYS).items():
+            self._try(f"always {_key(key)}={','.join(map(_answer, words))}")
+        for data in entity.dormant.values():
+            self.left_out.append(f"{data['name']}, of {data['pack']}, which is not in the rules now")
         if entity.side != self.twin.side:
             self._try(f"set side={_word(entity.side)}")
         warned = sheets.build_warnings(_frame(self.twin))
-        if warned and set(warned) <= set(entity.fields.get("waived", ())):
+        if warned and set(warned) <= set(entity.get(keys.WAIVED, ())):
             self._play(f"waive {_word(entity.name)}")
         self._compare()
 
@@ -121,10 +126,10 @@ class _Writer:
         feature = holding.feature
         # Taking one feature may have given this one.
         have = [each.stacks for each in self.twin.holdings if each.field == holding.field]
-        count = holding.stacks - sum(have)
+        count = sheets.stacks(holding, self.reader) - sum(have)
         if count <= 0:
             return True
-        choices = {key: self._typed(data) for key, data in holding.data.get("choices", {}).items()}
+        choices = {key: self._typed(data) for key, data in holding.choices.items()}
         words = ["apply" if feature.is_status else "take", self._spelled(feature)]
         words += [f"{_key(key)}={text}" for key, text in choices.items() if text]
         words += [f"{'stacks' if feature.is_status else 'ranks'}={count}"] if count > 1 else []
@@ -139,10 +144,10 @@ class _Writer:
 
     def _stored(self) -> list[m.Value]:
         mine = values.values_of(self.entity)
-        return [each for each in mine if each.sort in _KEPT and each.field in self.entity.fields]
+        return [each for each in mine if each.sort in _KEPT and self.entity.has_entered(each)]
 
     def _set_values(self, wanted: Callable[[m.Value], bool] = lambda _: True) -> None:
-        mine, theirs = self.entity.fields, self.twin.fields
+        mine, theirs = self.entity, self.twin
         kept = (each for each in values.values_of(self.twin) if each.sort in _KEPT and wanted(each))
         differing = [each for each in kept if mine.get(each.field) != theirs.get(each.field)]
         settings = list(filter(None, map(self._setting, differing)))
@@ -151,7 +156,7 @@ class _Writer:
                 self._try(f"set {each}")
 
     def _setting(self, value: m.Value) -> str | None:
-        text = self._typed(self.entity.fields[value.field]) if value.field in self.entity.fields else "default"
+        text = self._typed(self.entity.get(value.field)) if self.entity.has_entered(value) else "default"
         return text and f"{_key(value.name)}={text}"
 
     def _typed(self, data: Any) -> str | None:
@@ -165,7 +170,7 @@ class _Writer:
         return ",".join(label(each) if isinstance(each, Number | TypedDice) else _word(label(each)) for each in items)
 
     def _compare(self) -> None:
-        mine, theirs = (sheets.sheet(_frame(each), for_player=not each.is_npc) for each in (self.entity, self.twin))
+        mine, theirs = (sheets.sheet(_frame(each), self.reader) for each in (self.entity, self.twin))
         names = {each.key: each.name for each in sheets.sheet_values(self.entity)}
         self.left_out += [names[key] for key, now in mine["values"].items() if theirs["values"].get(key) != now]
         self.left_out += self._timings()
@@ -174,7 +179,7 @@ class _Writer:
         for each in self.entity.holdings:
             if "until" in each.data:
                 yield f"how long {label(each)} still lasts"
-        if any(key.startswith("used:") for key in self.entity.fields):
+        if self.entity.under(keys.USES):
             yield "which limited uses are spent"
 
 

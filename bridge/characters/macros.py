@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rulebridge.bridge.table.context import Commands
+from rulebridge.bridge.table.verbs import Commands
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import details, rolling, values

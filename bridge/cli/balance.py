@@ -97,7 +97,7 @@ def _feature(rules: m.Rules, name: str) -> m.Feature:
 def _subject(replays: Replays, who: str | None) -> Entity:
     everyone = replays.world.everyone
     if who:
-        if found := replays.world.find(key_of(who)):
+        if found := replays.world.named(who):
             return found
         raise unknown(who, [each.name for each in everyone], "character", None)
     if found := next((each for each in everyone if not each.is_npc), None):

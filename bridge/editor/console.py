@@ -61,7 +61,7 @@ def _status(table: Table) -> str:
         question = waiting[-1].question
         return f"{question['who']}: answer {' | '.join(question['options'][:8])}"
     if acting := clock.acting(table.world):
-        return f"Round {table.world.table.fields['round']}, {acting.name}'s turn. next ends it."
+        return f"Round {clock.round_of(table.world)}, {acting.name}'s turn. next ends it."
     return "Tab completes, help lists the commands, quit leaves."
 
 

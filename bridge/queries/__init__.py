@@ -1,6 +1,7 @@
 """Data that clients ask for to draw the table. Each module lists its own in `QUERIES`."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from rulebridge.bridge.queries import (
@@ -17,8 +18,12 @@ from rulebridge.bridge.queries import (
     sheet,
     snapshot,
 )
+from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import unknown
+from rulebridge.dsl.runtime.secrecy import Watch, require_open, screening
+from rulebridge.dsl.runtime.world import World
+from rulebridge.dsl.syntax.names import spoken
 
 # Takes the table, the arguments and the player, who is None for the GM. It gives the data, or for slow work a
 # function that gives the data, runs on another thread and touches no table.
@@ -29,10 +34,34 @@ _MODULES = (aim, builder, cookbook, editor, game, log, macros, odds, packs, rule
 QUERIES: dict[str, Query] = {name: query for module in _MODULES for name, query in module.QUERIES.items()}
 
 
+# Every other query is the GM's alone.
+OPEN_TO_PLAYERS = {
+    *("aim", "build", "choices", "offers", "game", "rules_in_force", "log", "macros", "sheet", "origin", "snapshot"),
+    *("cookbook", "colours", "review", "trial", "draft_odds", "odds", "chances", "export_character", "proposals"),
+}
+
+
 def answer(table: Table, name: str, args: Mapping[str, Any], player: str | None) -> Any:
     if name not in QUERIES:
         raise unknown(name, QUERIES, "query", None)
+    if name not in OPEN_TO_PLAYERS:
+        require_gm(player, f"ask for {spoken(name)}")
+    watch = table.world.watch_anew()
     try:
-        return QUERIES[name](table, args, player)
+        found = _screened(watch, player, partial(QUERIES[name], table, args, player))
     finally:
         table.world.roll_back()
+        # Slow work goes on with this watch, on another thread.
+        table.world.watch_anew()
+    if not callable(found):
+        return found
+    if watch.world is table.world:
+        watch.world = World(table.rules, table.state())
+    return partial(_screened, watch, player, found)
+
+
+def _screened(watch: Watch, player: str | None, work: Callable[[], Any]) -> Any:
+    with screening(watch):
+        found = work()
+        require_open(watch, player)
+        return found

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rulebridge.bridge.table.context import verb_for
+from rulebridge.bridge.table.names import with_whole_names
 from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.verbs import verb_for
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.command import Command, parse_command
 from rulebridge.dsl.syntax.formula_parser import parse_formula
 from rulebridge.dsl.syntax.formulas import Name
-from rulebridge.dsl.syntax.names import key_of, written
+from rulebridge.dsl.syntax.names import written
 
 
 def aim(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, Any]:
@@ -18,6 +19,7 @@ def aim(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, 
     text, selected, targeted = args.get("text"), _names(args, "selected"), _names(args, "targeted")
     if not isinstance(text, str):
         raise RuleError("bad_value", "aim needs the text of a command.")
+    text = with_whole_names(text, table.world)
     try:
         command = parse_command(text)
         verb = verb_for(command, table.commands, table.rules)
@@ -31,7 +33,7 @@ def aim(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, 
     if verb.name in ("roll", "odds"):
         aims = not command.targets and _names_a_rule(table, command)
         if _is_only_dice(command):
-            selected = [each for each in selected if table.world.find(key_of(each)) and not selected[1:]]
+            selected = [each for each in selected if table.world.named(each) and not selected[1:]]
     elif command.targets and not takes_targets:
         # `apply Burning at Birch` has named whom it changes.
         acts = False

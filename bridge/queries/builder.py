@@ -12,7 +12,7 @@ from pydantic import Field
 
 from rulebridge.bridge.queries import descriptions
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.queries.descriptions import Json, reason, typed
+from rulebridge.bridge.queries.descriptions import Json, typed
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.requests import Request, require_control
 from rulebridge.bridge.table.table import Table
@@ -20,6 +20,7 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, unknown
 from rulebridge.dsl.runtime import details, features
 from rulebridge.dsl.runtime.questions import Question
+from rulebridge.dsl.runtime.secrecy import is_for_gm, reason
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.runtime.things import to_json
 from rulebridge.dsl.runtime.world import Entity, Holding
@@ -51,7 +52,8 @@ def try_out(table: Table, text: str, player: str | None) -> Outcome:
         with table.trying(), suppress(Question):
             context = table.context(Request(text, player), Tape(table.roller))
             context.read_orders()
-            context.verb.run(context)
+            # What it says is screened as a command's words are.
+            table.world.watch.open(context.verb.run, context)
     except RuleError as error:
         return Outcome(error, [])
     said = (each.text if player is None else each.public for each in context.run.warnings)
@@ -88,7 +90,7 @@ class _Picker:
             unchanged = self.changing and refusal is not None and refusal.code == "duplicate"
             if unchanged or (refusal is None and not warnings):
                 return {"why": None, "warnings": []}
-            reasons += [reason(refusal, self.player)] if refusal else []
+            reasons += [reason(refusal, self.table.world.watch, self.player)] if refusal else []
             least = least or warnings
         return {"why": None if least else max(reasons, key=reasons.count), "warnings": least or []}
 
@@ -127,8 +129,8 @@ def _on_copy(table: Table, who: str, player: str | None, work: Callable[[Table, 
 
 
 def _on_offer(rules: m.Rules, player: str | None) -> list[m.Feature]:
-    listed = (each for each in rules.features.all() if descriptions.is_listed(each) and not each.is_status)
-    return [each for each in listed if player is None or not descriptions.is_for_gm(each)]
+    listed = (each for each in rules.features.all() if sheets.is_listed(each) and not each.is_status)
+    return [each for each in listed if player is None or not is_for_gm(each)]
 
 
 def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
@@ -139,7 +141,7 @@ def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable
             "fields": descriptions.fields_json(frame, sheets.sheet_values(entity), player),
             "features": [each for each in descriptions.holdings_json(frame, player) if not each["status"]],
             "actions": [each for each in descriptions.actions_json(frame, player) if each["builds"]],
-            "warnings": sheets.sheet(frame, player is not None)["warnings"],
+            "warnings": sheets.sheet(frame, player)["warnings"],
         }
 
     return _on_copy(table, read(Whose, args).who, player, work)

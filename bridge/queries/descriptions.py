@@ -13,8 +13,9 @@ from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.explain.readback import read_line
 from rulebridge.dsl.runtime import details, rolling, routines, values
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
-from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Run
-from rulebridge.dsl.runtime.things import Number, Secret, TypedDice, distinguishing, label, to_json
+from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Run, Savepoint
+from rulebridge.dsl.runtime.secrecy import Secret, Withheld, is_for_gm, reason
+from rulebridge.dsl.runtime.things import Number, TypedDice, distinguishing, label, to_json
 from rulebridge.dsl.runtime.world import Holding
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -30,10 +31,6 @@ _OBSTACLES = ("used_up", "cannot_pay", "forbidden", "no_choice", "unset")
 # The page shows these in other ways.
 _NOT_READ = (s.Note, s.Flag, s.Given, s.OneForEach, s.Stacks, s.Require, s.Warn)
 _readings: WeakKeyDictionary[m.Feature, list[str]] = WeakKeyDictionary()
-
-
-def reason(error: RuleError, player: str | None) -> str:
-    return error.message if player is None else error.public or error.message
 
 
 def afresh(frame: Frame) -> Frame:
@@ -53,12 +50,11 @@ def reference(thing: m.N, index: m.Index[m.N]) -> str:
 
 def choices_json(frame: Frame, choices: s.Choices | None, player: str | None) -> list[Any] | None:
     """None where they must be typed: too many, not yet known, or telling of an NPC's numbers."""
-    secrets = frame.run.secrets
     try:
-        found = details.choices_of(frame, choices) if choices else None
+        found = frame.run.watch.known(player, details.choices_of, frame, choices) if choices else None
     except RuleError:
         return None
-    if found is None or len(found) > MOST_CHOICES or (player is not None and frame.run.secrets != secrets):
+    if found is None or len(found) > MOST_CHOICES:
         return None
     return list(map(to_json, found))
 
@@ -70,6 +66,10 @@ def fields_json(frame: Frame, wanted: Iterable[m.Value], player: str | None) -> 
 
 def field_json(frame: Frame, value: m.Value, player: str | None) -> Json | None:
     """None if it comes from a number that this reader may not know."""
+    return frame.run.watch.known(player, _field_json, frame, value, player)
+
+
+def _field_json(frame: Frame, value: m.Value, player: str | None) -> Json:
     me = frame.me
     variant = values.variant_of(me, value) or value.variants[-1]
     found: Json = {"name": value.name, "key": value.key, "sort": variant.sort}
@@ -77,7 +77,7 @@ def field_json(frame: Frame, value: m.Value, player: str | None) -> Json | None:
         "tags": [each.key for each in variant.line.tags] or sorted(value.tags),
         "value": _amount(frame, value),
         "choices": choices_json(frame, variant.line.choices, player),
-        "entered": value.field in me.fields,
+        "entered": me.has_entered(value),
         "needed": variant.must_be_entered,
     }
     if value.cap and (cap := values.variant_of(me, value.cap)):
@@ -86,7 +86,7 @@ def field_json(frame: Frame, value: m.Value, player: str | None) -> Json | None:
     if variant.sort == "stat":
         # What is typed, before any rule adds to it.
         found["base"] = _amount(frame, value, values.base)
-    return None if player is not None and frame.run.secrets else found
+    return found
 
 
 def _amount(frame: Frame, value: m.Value, read: Callable[[Frame, m.Value, Span], Any] = values.read) -> Any:
@@ -95,12 +95,6 @@ def _amount(frame: Frame, value: m.Value, read: Callable[[Frame, m.Value, Span],
     except RuleError:
         # The sheet's warnings say why.
         return None
-
-
-def is_for_gm(feature: m.Feature) -> bool:
-    """A feature that only NPCs can have is a stat block."""
-    tests = (each.condition for each in feature.requirements)
-    return "gm only" in feature.flags or any(" ".join(each.span.text.lower().split()[1:]) == "is npc" for each in tests)
 
 
 def feature_json(rules: m.Rules, feature: m.Feature, player: str | None) -> Json:
@@ -128,17 +122,12 @@ def _says(rules: m.Rules, feature: m.Feature) -> list[str]:
 
 
 def holdings_json(frame: Frame, player: str | None) -> list[Json]:
-    held = (each for each in frame.me.holdings if is_listed(each.feature))
-    return [_holding_json(each, player) for each in held]
-
-
-def is_listed(feature: m.Feature) -> bool:
-    return feature.is_taken and "off the sheet" not in feature.flags
+    return [_holding_json(each, player) for each in sheets.listed_holdings(frame.me)]
 
 
 def _holding_json(holding: Holding, player: str | None) -> Json:
     world, own = holding.entity.world, distinguishing(holding)
-    found = sheets.holding_json(holding) | feature_json(world.rules, holding.feature, player)
+    found = sheets.holding_json(holding, player) | feature_json(world.rules, holding.feature, player)
     which = found["ref"] if own is None or isinstance(own, Secret) else f"{found['ref']} {typed(to_json(own))}"
     return found | {"which": which, "off": world.is_off(holding.feature), "granted": holding.field is None}
 
@@ -157,18 +146,19 @@ def planned_roll_json(frame: Frame, name: str, rule: m.RollRule, player: str | N
     frame = afresh(frame)
     frame.run.probing = True
     try:
-        roll = rolling.begin(frame, rule)
-        rolling.plan(roll)
-        if details := _unknown_facts(roll):
-            return found | {"details": details}
-        formula = _outline(roll)
+        return found | (frame.run.watch.known(player, _planned, frame, rule) or {})
     except RuleError as error:
-        return found | {"why": reason(error, player)}
+        return found | {"why": reason(error, frame.run.watch, player)}
     except Probed:
         return found
-    if player is not None and (frame.run.secrets or any(isinstance(each, Part) and each.secret for each in roll.terms)):
-        return found
-    return found | {"formula": formula, "advantage": roll.advantage}
+
+
+def _planned(frame: Frame, rule: m.RollRule) -> Json:
+    roll = rolling.begin(frame, rule)
+    rolling.plan(roll)
+    if details := _unknown_facts(roll):
+        return {"details": details}
+    return {"formula": _outline(roll), "advantage": roll.advantage}
 
 
 def _unknown_facts(roll: Roll) -> list[Json]:
@@ -235,9 +225,9 @@ def _action_json(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, pl
     return {
         "name": routine.name,
         "ref": reference(routine, frame.run.rules.routines),
-        "from": owner.name if owner and is_listed(owner) else None,
+        "from": owner.name if owner and sheets.is_listed(owner) else None,
         "cost": spoken(", ".join(costs)),
-        "notes": variant.notes,
+        "notes": [] if player is not None and owner and is_for_gm(owner) else variant.notes,
         "details": [_detail_json(frame, key, given, player) for key, given in variant.givens.items()],
         "aimed": macros.aims(frame.me, line, {routine}),
         "builds": any(_sets_a_stat(each) for each in line.walk()),
@@ -251,14 +241,14 @@ def _sets_a_stat(step: s.Statement) -> bool:
 
 
 def _detail_json(frame: Frame, key: str, given: s.Given, player: str | None) -> Json:
-    usual, secrets = None, frame.run.secrets
+    usual = None
     if given.default and not given.default.has_dice:
         with suppress(RuleError):
-            usual = to_json(given.default.evaluate(frame))
+            usual = to_json(frame.run.watch.known(player, given.default.evaluate, frame))
     return {
         "name": given.name.text,
         "key": key,
-        "default": usual if player is None or frame.run.secrets == secrets else None,
+        "default": usual,
         "choices": choices_json(frame, given.choices, player),
         "needed": not (given.default or given.choices),
     }
@@ -269,7 +259,8 @@ def _obstacle(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, playe
     ways: list[dict[str, Any]] = []
     for key, given in list(variant.givens.items())[:1]:
         with suppress(RuleError):
-            ways = [{key: each} for each in details.choices_of(frame, given.choices)] if given.choices else []
+            choices = frame.run.watch.known(player, details.choices_of, frame, given.choices) if given.choices else None
+            ways = [{key: each} for each in choices or ()]
     reasons = []
     for way in ways if 0 < len(ways) <= MOST_CHOICES else [{}]:
         if (why := _refusal(afresh(frame), routine, way, player)) is None:
@@ -279,14 +270,14 @@ def _obstacle(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, playe
 
 
 def _refusal(frame: Frame, routine: m.Routine, given: dict[str, Any], player: str | None) -> str | None:
-    world = frame.run.world
-    mark, frame.run.probing = len(world.log), True
+    start = Savepoint(frame)
+    frame.run.probing = True
     try:
         routines.invoke(frame, routine, given)
     except RuleError as error:
-        return reason(error, player) if error.code in _OBSTACLES else None
-    except (Probed, Cancelled):
+        return reason(error, frame.run.watch, player) if error.code in _OBSTACLES else None
+    except (Probed, Cancelled, Withheld):
         pass
     finally:
-        world.roll_back(mark)
+        start.restore()
     return None

@@ -1,6 +1,6 @@
 """Tries a draft on a copy of a character: what it changes, and commands that cost nothing."""
 
-import json
+from rulebridge.dsl.runtime.secrecy import forget_what_is_withheld
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from rulebridge.bridge.queries import descriptions
 from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.explain.readback import touched
-from rulebridge.dsl.runtime import features, values
+from rulebridge.dsl.runtime import cast, features, values
 from rulebridge.dsl.runtime.rollers import Roller
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.world import TABLE, State
 from rulebridge.dsl.syntax.names import quoted
 from rulebridge.dsl.syntax.source import Source
 
@@ -25,18 +25,15 @@ SAMPLE = "Sample"
 SAMPLE_STAT = 3
 
 
-def open_state(table: Table, player: str | None) -> State:
-    """Out of any fight. A draft can read whatever is there, so a player's copy has no secret in it at all."""
-    state = table.state()
-    kept = ("value:", "off:", "open_npcs")
-    found = {TABLE: {field: data for field, data in state.get(TABLE, {}).items() if field.startswith(kept)}}
-    found |= {each.id: dict(state[each.id]) for each in table.world.everyone if player is None or not each.hidden}
-    if player is None:
-        return found
-    return {
-        id: {field: data for field, data in fields.items() if '{"secret":' not in json.dumps(data)}
-        for id, fields in found.items()
-    }
+def between_fights(table: Table, player: str | None) -> Table:
+    """A fork to try a draft on. In a player's, what was hidden is simply not there, and so refuses nothing."""
+    fork = table.fork(player=player)
+    world = fork.world
+    if player is not None:
+        forget_what_is_withheld(world)
+    world.table.keep_only(world.settings)
+    world.log.clear()
+    return fork
 
 
 @dataclass
@@ -84,10 +81,8 @@ class DraftTrial:
     def _side(self, rules: m.Rules, roller: Roller | None) -> Iterator[Side]:
         table = self.table.fork(rules, roller)
         world, notes = table.world, []
-        me = world.entity(self.who or SAMPLE.lower())
-        if self.who is None:
-            for field, data in (("name", SAMPLE), ("sort", "character")):
-                world.put(me, field, data)
+        run = table.frame().run
+        me = world.entity(self.who) if self.who else cast.create(run, cast.free_name(run, SAMPLE), "character", None)
         unset = [each for each in values.values_of(me) if _is_unset(table.frame(me), each)]
         for value in unset:
             world.put(me, value.field, SAMPLE_STAT)
@@ -134,7 +129,7 @@ def _to_give(rules: m.Rules, source: Source) -> list[m.Feature]:
 def _is_unset(frame: Frame, value: m.Value) -> bool:
     variant = values.variant_of(frame.me, value)
     numeric = variant and variant.sort == "stat" and not variant.formula and not variant.line.choices
-    return bool(numeric) and value.field not in frame.me.fields
+    return bool(numeric) and not frame.me.has_entered(value)
 
 
 def _rolls(frame: Frame) -> dict[str, Json]:

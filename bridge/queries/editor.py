@@ -10,11 +10,11 @@ from rulebridge.bridge.analysis import asking
 from rulebridge.bridge.authoring import drafts
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.descriptions import Json
-from rulebridge.bridge.queries.draft_trial import DraftTrial, Side, open_state
+from rulebridge.bridge.queries.draft_trial import DraftTrial, Side, between_fights
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.table import Table
-from rulebridge.dsl import limits
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl.checker.warnings import warnings
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.explain.readback import read_source
@@ -46,7 +46,7 @@ class Weighing(Trying):
     roll: str
 
 
-def _refuse_if_long(text: str, player: str | None) -> None:
+def refuse_if_long(text: str, player: str | None) -> None:
     if player is not None and len(text) > PLAYER_TEXT:
         message = f"A player's draft may have at most {PLAYER_TEXT:,} characters."
         raise RuleError("limit", message, hint="Download it, and give the file to the GM.")
@@ -55,7 +55,7 @@ def _refuse_if_long(text: str, player: str | None) -> None:
 def colours(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], list[list[list[Any]]]]:
     """For each line, the start, end and kind of each of its marks, in code points from the start of that line."""
     source = Source("draft", clean(read(Text, args).text))
-    _refuse_if_long(source.text, player)
+    refuse_if_long(source.text, player)
 
     def work() -> list[list[list[Any]]]:
         starts, at = source.line_starts, 0
@@ -70,7 +70,7 @@ def colours(table: Table, args: Mapping[str, Any], player: str | None) -> Callab
 
 
 def _trying(table: Table, given: Trying, player: str | None) -> DraftTrial:
-    _refuse_if_long(given.text, player)
+    refuse_if_long(given.text, player)
     if given.file is not None:
         require_gm(player, "open the table's files")
     entity = None if given.who is None else table.someone(given.who)
@@ -78,7 +78,7 @@ def _trying(table: Table, given: Trying, player: str | None) -> DraftTrial:
         raise Refused("not_allowed", f"Only the GM can see {entity.name}'s numbers.")
     draft = drafts.draft_of(drafts.hosted(table), given.text, given.file, on_disk=player is None)
     return DraftTrial(
-        Table(table.rules, table.commands, state=open_state(table, player)),
+        between_fights(table, player),
         draft,
         entity.id if entity else None,
         given.toggles,
@@ -113,7 +113,7 @@ def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable
     def work() -> Json:
         with trying.after(SeededDice(given.seed)) as side:
             for entity in side.table.world.everyone:
-                side.table.world.put(entity, "player", None)
+                entity.put(keys.PLAYER, None)
             side.table.world.log.clear()
             results = [side.table.play(text, player) for text in given.commands]
             return {key: value for key, value in results[-1].items() if key != "public"}

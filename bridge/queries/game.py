@@ -7,10 +7,11 @@ from rulebridge.bridge.queries import descriptions
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.table import sheets
-from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import keys
 from rulebridge.dsl.runtime import clock
 from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.secrecy import is_for_gm
 from rulebridge.dsl.runtime.world import World
 from rulebridge.dsl.syntax.names import key_of
 
@@ -23,7 +24,7 @@ class Search(Arguments):
 
 def game(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
     rules = table.rules
-    statuses = (each for each in rules.features.all() if each.is_status and descriptions.is_listed(each))
+    statuses = (each for each in rules.features.all() if each.is_status and sheets.is_listed(each))
     found = {
         "title": rules.game.credits.get("title", rules.game.name) if rules.game else "rulebridge",
         "spans": [each for each in rules.periods if each not in ("turn", "round")],
@@ -32,7 +33,7 @@ def game(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
     }
     if player is not None:
         return found | {"npc": [], "actions": []}
-    blank = World(rules, {"npc": {"name": "NPC", "sort": "npc"}})
+    blank = World(rules, {"npc": {keys.NAME: "NPC", keys.SORT: "npc"}})
     frame = Run(blank, table.roller).frame(blank.entity("npc"))
     fields = descriptions.fields_json(frame, sheets.sheet_values(frame.me), None)
     return found | {
@@ -42,11 +43,10 @@ def game(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
 
 
 def settings(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
-    require_gm(player, "see the table's settings")
     wanted = (each for each in table.rules.values.all() if each.sort in ("setting", "toggle"))
     return {
         "fields": descriptions.fields_json(table.frame(table.world.table), wanted, None),
-        "open_npcs": bool(table.world.table.fields.get("open_npcs")),
+        "open_npcs": bool(table.world.table.get(keys.OPEN_NPCS)),
     }
 
 
@@ -58,7 +58,7 @@ def rules_in_force(table: Table, args: Mapping[str, Any], player: str | None) ->
         each
         for each in named
         if (wanted in each.key if wanted else world.is_off(each) or not each.pack.is_game)
-        and (player is None or not descriptions.is_for_gm(each))
+        and (player is None or not is_for_gm(each))
     ]
     found.sort(key=lambda each: (not world.is_off(each), -each.pack.rank, each.key))
     listed = [

@@ -11,6 +11,7 @@ from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.requests import controls
 from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import keys
 from rulebridge.dsl.errors import Refused, Undecided, unknown
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.roll import Part
@@ -46,14 +47,14 @@ def _sheet(frame: Frame, player: str | None) -> Json:
     return {
         "name": me.name,
         "npc": me.is_npc,
-        "player": me.fields.get("player"),
+        "player": me.player,
         "mine": controls(player, me),
         "fields": descriptions.fields_json(frame, sheets.sheet_values(me), player),
         "features": descriptions.holdings_json(frame, player),
         "rolls": [descriptions.planned_roll_json(frame, *each, player) for each in macros.rolls_of(frame).items()],
         "actions": descriptions.actions_json(frame, player),
         "standing": list(_standing(frame)) if controls(player, me) else [],
-        "warnings": sheets.sheet(frame, player is not None)["warnings"],
+        "warnings": sheets.sheet(frame, player)["warnings"],
     }
 
 
@@ -66,10 +67,10 @@ def _standing(frame: Frame) -> Iterator[Json]:
     for name, rule in macros.rolls_of(frame).items():
         if rule.kind in frame.run.rules.question_names:
             found.setdefault(rule.kind, {"name": rule.kind, "options": [], "offer": False})["options"].append(name)
-    for key in (field.removeprefix("always:") for field in me.fields if field.startswith("always:")):
+    for key in me.under(keys.ALWAYS):
         found.setdefault(key, {"name": key, "options": [], "offer": False})
     for key, each in found.items():
-        yield each | {"key": key, "answer": ", ".join(me.fields.get(f"always:{key}", ())) or None}
+        yield each | {"key": key, "answer": ", ".join(me.get(keys.ALWAYS(key), ())) or None}
 
 
 def origin(table: Table, args: Mapping[str, Any], player: str | None) -> Json:

@@ -1,23 +1,26 @@
 """What a command's code is given: the table, the words typed, and ways to read them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.table.requests import Request, controls, require_control, require_gm, same_player
+from rulebridge.bridge.table.verbs import OURS, Verb, is_the_rules_own
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.declarations import clash
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime.rollers import HandDice
 from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.secrecy import Line, is_for_gm, without_secrets
 from rulebridge.dsl.runtime.things import Number, TypedDice, store
-from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.runtime.world import Entity, World
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.command import Command, Setting, Word, joined
 from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.literals import to_number
 from rulebridge.dsl.syntax.names import key_of, written
+from rulebridge.dsl.syntax.source import Span
 
 if TYPE_CHECKING:
     from rulebridge.bridge.table.table import Table
@@ -27,35 +30,8 @@ FLAGS = {"on": True, "yes": True, "true": True, "off": False, "no": False, "fals
 WAIVERS = ("cost", "range", "limit", "all")
 
 
-@dataclass(frozen=True)
-class Verb:
-    """A command. One that `plays` is journalled, and may stop at a question; any other returns its own record."""
-
-    name: str
-    run: Callable[["Context"], Any]
-    usage: str
-    about: str
-    plays: bool = True
-    gm_only: bool = False
-
-
-Commands = Mapping[str, Verb]
-
-
-def verb_for(command: Command, commands: Commands, rules: m.Rules) -> Verb:
-    """A word that is no command may start the name of an action."""
-    first = command.words[0]
-    if first.key in commands and not first.quoted:
-        return commands[first.key]
-    keys = [word.key for word in command.words[:8]]
-    if any("_".join(keys[:end]) in rules.routines for end in range(1, len(keys) + 1)):
-        return commands["do"]
-    if first.key in rules.roll_words or first.text[:1].isdecimal():
-        raise RuleError(
-            "unknown_name", f"{first.text} is not a command.", first.span, f"Write roll {command.span.text}"
-        )
-    actions = [each.name for each in rules.routines.all() if each.sort == "action"]
-    raise unknown(first.text, [*commands, *actions], "command or action", first.span, "Try help.")
+def nobody(name: str, world: World, span: Span | None) -> RuleError:
+    return unknown(name, [each.name for each in world.everyone], "character or NPC", span, "Make one with new.")
 
 
 def number_of(word: Word) -> Number:
@@ -89,6 +65,8 @@ class Context:
     settings: dict[str, Setting] = field(init=False)
     words: list[Word] = field(init=False)
     details: dict[str, Any] = field(default_factory=dict)
+    # Whom each name has meant. An action that is run again after a question means the same ones.
+    meant: dict[str, str] = field(default_factory=dict)
     read_actor: bool = False
     read_targets: bool = False
 
@@ -101,7 +79,10 @@ class Context:
         return RuleError("usage", message, self.command.span, f"Write {self.verb.usage}")
 
     def take(self, key: str) -> Word | None:
-        return self.settings.pop(key).value if key in self.settings else None
+        """The value of one of the command's own keys."""
+        if OURS + key in self.settings:
+            return self.settings.pop(OURS + key).value
+        return self.settings.pop(key).value if key in self.settings and not is_the_rules_own(key, self.rules) else None
 
     def subject(self, what: str) -> Word:
         """All the words after the command's own, as one name."""
@@ -110,8 +91,26 @@ class Context:
             raise self.usage(f"This needs {what}.")
         return joined(words)
 
+    def find(self, word: Word) -> Entity | None:
+        if word.key in self.meant:
+            return self.world.find(self.meant[word.key])
+        if found := self.world.named(word.text):
+            self.meant[word.key] = found.id
+        return found
+
     def entity(self, word: Word) -> Entity:
-        return self.table.someone(word.text, word.span)
+        if found := self.find(word):
+            return found
+        if word.key in self.meant:
+            raise RuleError("stale", f"{word.text} is gone.").open()
+        raise nobody(word.text, self.world, word.span)
+
+    def leave_secrets_out(self) -> None:
+        """For text that a player wrote, before anyone in it is looked up. It can then change nothing."""
+        world = World(self.rules, without_secrets(self.world), strict=True)
+        world.watch.blind = self.run.watch.blind
+        self.world = self.run.world = world
+        self.run.watch = world.watch
 
     def actor(self, needed: bool = True, or_sole: bool = False) -> Entity:
         """Who acts: as named, or the sender's only character. If nobody is needed, the GM."""
@@ -121,9 +120,7 @@ class Context:
             require_control(self.player, found)
         else:
             mine = [each for each in self.world.everyone if not each.is_npc and controls(self.player, each)]
-            owned = [
-                each for each in mine if self.player and same_player(each.fields.get("player"), self.player)
-            ] or mine
+            owned = [each for each in mine if self.player and same_player(each.player, self.player)] or mine
             if len(owned) != 1 and needed:
                 hint = f"Add as {written(owned[0].name)}." if owned else "Make a character with new."
                 raise RuleError("no_actor", "Who does this?", self.command.span, hint)
@@ -153,7 +150,9 @@ class Context:
         found = [each for each in found if each.pack is self.table.home] or found
         if not found:
             known = (
-                each.name for each in index.all() if self.player is None or "gm only" not in getattr(each, "flags", ())
+                each.name
+                for each in index.all()
+                if self.player is None or not (isinstance(each, m.Feature) and is_for_gm(each))
             )
             raise unknown(word.text, known, what, word.span)
         if found[1:]:
@@ -168,9 +167,9 @@ class Context:
         number = None if word.quoted else to_number(word.text)
         if number is not None or (word.key in FLAGS and not word.quoted):
             return FLAGS[word.key] if number is None else number
-        if not word.quoted and _DICE.match(word.text) and not self.world.find(word.key):
+        if not word.quoted and _DICE.match(word.text) and not self.find(word):
             return TypedDice(word.text, self.rules.read_dice(word.text))
-        return self.world.find(word.key) or m.Symbol.of(word.text)
+        return self.find(word) or m.Symbol.of(word.text)
 
     def hand(self) -> HandDice | None:
         setting = self.settings.pop("dice", None)
@@ -188,7 +187,8 @@ class Context:
         """The settings that any command which plays may have."""
         orders = self.run.orders
         orders.speaks_for = lambda entity: controls(self.player, entity)
-        orders.positions = {key_of(name): at for name, at in self.request.positions.items()}
+        placed = ((self.world.named(name), at) for name, at in self.request.positions.items())
+        orders.positions = {entity.id: at for entity, at in placed if entity}
         if ask := self.take("ask"):
             orders.take_defaults = not flag_of(ask)
         if waive := self.settings.pop("waive", None):
@@ -198,14 +198,17 @@ class Context:
                     raise unknown(word.text, WAIVERS, "waiver", word.span, f"Write {listed(WAIVERS)}.")
             orders.waived = frozenset(word.key for word in waive.values)
 
+    @property
+    def is_preview(self) -> bool:
+        return "preview" in self.command.settings and flag_of(self.command.settings["preview"].value)
+
     def previews(self) -> bool:
         """With preview=yes the GM sees what would change, with every default taken, and nothing does."""
-        word = self.take("preview")
-        if not (word and flag_of(word)):
+        if not (self.take("preview") and self.is_preview):
             return False
         require_gm(self.player, "preview")
         self.run.orders.take_defaults = True
-        self.run.say("Preview: nothing has changed yet.")
+        self.run.say(Line("Preview: nothing has changed yet."))
         return True
 
     def read_circumstances(self, actor: Entity) -> dict[str, Any]:

@@ -5,25 +5,23 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.table import records
-from rulebridge.bridge.table.context import Context, flag_of
+from rulebridge.bridge.table.context import Context
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request
-from rulebridge.dsl import limits
+from rulebridge.bridge.table.views import View, view
+from rulebridge.dsl import keys, limits
+from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import clock, effects, features, resources
 from rulebridge.dsl.runtime.questions import Question
 from rulebridge.dsl.runtime.rollers import HandDice
-from rulebridge.dsl.runtime.run import Line
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.secrecy import Line, screen
 from rulebridge.dsl.runtime.tape import Retake, Tape, TapeItem, faces_of
 from rulebridge.dsl.runtime.world import Entity, World
 
 if TYPE_CHECKING:
     from rulebridge.bridge.table.table import Table
-
-OPEN = "open:"
-# These move the clock, so no roll may stay open across them.
-_CLOSING = ("next", "start", "end", "leave")
-_ACTING = ("do", "roll")
 
 
 @dataclass
@@ -39,27 +37,27 @@ class OpenAction:
     # Whom each name in its text meant when it began.
     named: dict[str, str]
 
+    def question_for(self, player: str | None) -> View:
+        """As its event showed it: the prompt of a blind roll may hold the total."""
+        found: View = view(records.blank(Request(**self.request)) | {"question": self.question}, player)["question"]
+        return found
+
 
 def open_actions(world: World) -> list[OpenAction]:
-    found = [OpenAction(**data) for field, data in world.table.fields.items() if field.startswith(OPEN)]
+    found = [OpenAction(**data) for data in world.table.under(keys.OPEN_ACTION).values()]
     return sorted(found, key=lambda each: each.question["id"])
 
 
 def begin(context: Context) -> Record:
-    table, verb = context.table, context.verb.name
-    previewing = "preview" in context.settings and flag_of(context.settings["preview"].value)
-    if verb in _CLOSING and not previewing:
-        _take_defaults(table, lambda _: True)
-    elif verb in _ACTING and not previewing and any(field.startswith(OPEN) for field in context.world.table.fields):
-        actor = context.actor(needed=False, or_sole=verb == "roll" or not _is_the_gms(context))
-        _take_defaults(table, lambda each: _walks_away(each, actor))
+    table, verb = context.table, context.verb
+    if not context.is_preview and context.world.table.under(keys.OPEN_ACTION):
+        if verb.moves_clock:
+            _take_defaults(table, lambda _: True)
+        elif verb.doer:
+            actor = verb.doer(context)
+            _take_defaults(table, lambda each: _walks_away(each, actor))
     context.run.dice.hand = context.hand()
     return _advance(context, len(context.world.log), None)
-
-
-def _is_the_gms(context: Context) -> bool:
-    named = context.rules.routines.get(context.words[0].key, []) if context.words else []
-    return any("gm only" in variant.flags for routine in named for variant in routine.variants)
 
 
 def _walks_away(action: OpenAction, actor: Entity) -> bool:
@@ -93,6 +91,7 @@ def resume(
     try:
         context = table.context(request, tape)
         context.hand()
+        context.meant = dict(action.named)
         context.run.orders.defaults_for = defaults
         record = _advance(context, mark, action)
     except RuleError as error:
@@ -100,57 +99,80 @@ def resume(
             raise
         world.roll_back(mark)
         close(world, action)
-        record = table.enter("stale", _stale(request, action, tape, error), mark, action.began)
+        record = table.enter("stale", _stale(action, tape.entries, screen(error, world.watch)), mark, action.began)
     record["closed"] = action.question["id"]
     return record
 
 
 def close(world: World, action: OpenAction) -> None:
-    world.put(world.table, f"{OPEN}{action.question['id']}", None)
+    world.table.put(keys.OPEN_ACTION(action.question["id"]), None)
 
 
-def _stale(request: Request, action: OpenAction, tape: Tape, error: RuleError) -> Record:
-    reason = records.of_error(request, error)["error"]["message"]
-    dice = ",".join(map(str, faces_of(tape.entries)))
-    closing = "That action is closed, and changed nothing."
-    full = f"{reason} {closing} It was: {request.text}" + (f" (dice={dice})" if dice else "")
-    return records.saying(request, full, f"{error.public or reason} {closing}") | {
-        "details": {"stale": True},
-        "details_open": True,
-    }
+def close_orphans(table: "Table") -> None:
+    """An action cannot go on once someone in it is gone."""
+    world = table.world
+    names = (row for entry in table.pending for row in entry.changes if row[1] == keys.NAME)
+    gone = {id: before for id, _, before, after in names if after is None}
+    for action in open_actions(world) if gone else ():
+        if name := next((gone[id] for id in (action.who, action.actor, *action.named.values()) if id in gone), None):
+            mark = len(world.log)
+            close(world, action)
+            record = _stale(action, action.tape, screen(RuleError("stale", f"{name} is gone."), None))
+            table.enter("stale", record | {"closed": action.question["id"]}, mark, action.began)
+
+
+def _stale(action: OpenAction, tape: list[TapeItem], error: RuleError) -> Record:
+    request, dice = Request(**action.request), ",".join(map(str, faces_of(tape)))
+    told, closing = records.of_error(request, error), "That action is closed, and changed nothing."
+    full = f"{told['error']['message']} {closing} It was: {request.text}" + (f" (dice={dice})" if dice else "")
+    record = records.saying(request, full, f"{told['public_error']['message']} {closing}")
+    return record | {"details": {"stale": True}, "details_open": True}
+
+
+def _use_up_dice(run: Run) -> None:
+    try:
+        run.dice.finish()
+    except RuleError as error:
+        # How many were rolled may be an NPC's number.
+        raise (
+            error.open("Too many dice were given.") if error.code == "bad_dice" and run.watch.touched else error
+        ) from None
 
 
 def _advance(context: Context, mark: int, action: OpenAction | None) -> Record:
     table, run, world = context.table, context.run, context.world
     start = len(world.log)
-    table.last_run = run
+    table.last_run, run.action = run, action.began if action else table.next_seq
+    request = context.request
+    run.watch.blind = request.visibility == "blind" or (request.visibility != "public" and request.player is None)
     context.read_orders()
     try:
         preview = context.verb.run(context)
         _tidy(context, start)
     except Question as question:
         try:
-            run.dice.finish()
+            _use_up_dice(run)
         except RuleError as error:
             error.hint = (
                 f"A question for {question.who.name} comes first. {error.hint}"
-                if question.who.hidden or not question.who.id
+                if question.who.is_npc or not question.who.id or run.watch.blind
                 else f"This comes first: {question.prompt} {error.hint}"
             )
             raise
         record = records.of_run(context.request, run, finished=False)
         record["question"] = records.question_json(question, table.next_seq)
         world.roll_back(start)
-        began = action.began if action else table.next_seq
         actor = run.orders.actor.id if run.orders.actor else None
-        request = asdict(context.request) | {"id": None, "scope": ""}
+        asked = asdict(request) | {"id": None, "scope": ""}
         spare = run.dice.roller.unused() if isinstance(run.dice.roller, Retake) else []
-        waiting = OpenAction(request, run.dice.entries, record["question"], question.who.id, actor, began, spare, {})
-        world.put(world.table, f"{OPEN}{table.next_seq}", asdict(waiting))
-        return table.enter("open", record, mark, began)
-    run.dice.finish()
+        waiting = OpenAction(
+            asked, run.dice.entries, record["question"], question.who.id, actor, run.action, spare, context.meant
+        )
+        world.table.put(keys.OPEN_ACTION(table.next_seq), asdict(waiting))
+        return table.enter("open", record, mark, run.action)
+    _use_up_dice(run)
     if not (run.log or run.changes or run.warnings or run.skipped) and len(world.log) == start:
-        run.say("Nothing changes.")
+        run.tell_all("Nothing changes.")
     record = records.of_run(context.request, run) | ({"details": context.details} if context.details else {})
     if preview:
         world.roll_back(mark)
@@ -165,13 +187,20 @@ def _tidy(context: Context, start: int) -> None:
         clock.pass_finished_turns(run)
     if len(world.log) > start:
         features.expire(run.frame(), "end", "action")
-        for entity in dict.fromkeys(entity for entity, _, _ in world.log[start:] if "name" in entity.fields):
+        for entity in _with_new_caps(world, start):
             resources.clamp(run.frame(entity))
     for hook in effects.wasted(run):
         text = f"{hook.label} ({hook.place}): {hook.line.span.text} came when nothing was left to change."
         # The rule may be an NPC's, and its text may hold a number.
-        run.warnings.append(Line(f"{text} Move it earlier, or put it in a status to make it last.", None))
+        run.warnings.append(Line(f"{text} Move it earlier, or put it in a status to make it last."))
     for entity, unused in run.adjust.items():
-        run.warnings.append(
-            Line(*[f"{entity.name} made no roll for {', '.join(f'{key}=' for key in unused)} to change."] * 2)
-        )
+        run.warn(Line.for_all(f"{entity.name} made no roll for {', '.join(f'{key}=' for key in unused)} to change."))
+
+
+def _with_new_caps(world: World, start: int) -> list[Entity]:
+    """Those whose caps may have moved: all who were changed, or everyone if what changed can reach them."""
+    writes = [(entity, key) for entity, key, _ in world.log[start:]]
+    of_table = any(entity is world.table and (keys.is_setting(key) or key == keys.ROUND) for entity, key in writes)
+    if of_table or any(isinstance(target, m.Value) and target.cap_of for _, target in world.rules.reaching):
+        return list(world.everyone)
+    return [each for each in dict.fromkeys(entity for entity, _ in writes) if each.exists]

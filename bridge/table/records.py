@@ -5,7 +5,8 @@ from typing import Any
 from rulebridge.bridge.table.requests import Request
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.questions import Question
-from rulebridge.dsl.runtime.run import Line, Run
+from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.secrecy import Line, screen
 from rulebridge.dsl.runtime.things import to_json
 from rulebridge.dsl.runtime.trace import roll_json, skips_json
 
@@ -37,13 +38,20 @@ def saying(request: Request, text: str, public: str | None = "") -> Record:
 
 
 def of_error(request: Request, error: RuleError) -> Record:
+    """An error that met no screen on its way here came from no rule."""
+    public = screen(error, None).for_players
+    assert public
+    return blank(request) | {"ok": False, "error": _error_json(error), "public_error": _error_json(public)}
+
+
+def _error_json(error: RuleError) -> dict[str, Any]:
     found = error.to_json()
     if error.rule and error.span and error.span.source.name not in ("command", "formula") and error.code in _FAULTS:
         found["message"] = f"{error.rule} ({error.span.place}): {error.message}"
         found["hint"] = f'{error.hint} The GM can switch the rule off with disable "{error.rule}".'.strip()
     if error.span:
         found["excerpt"] = "\n".join(error.excerpt())
-    return blank(request) | {"ok": False, "error": found, "public_message": error.public}
+    return found
 
 
 # Errors that mean a rule is broken, as against one that says no.
@@ -69,7 +77,7 @@ def question_json(question: Question, id: int) -> dict[str, Any]:
         "most": question.most,
         "details": question.details,
     }
-    return data | {"player": who.fields.get("player"), "gm": who.is_npc or not who.id}
+    return data | {"player": who.player, "gm": who.is_npc or not who.id}
 
 
 def _changes(run: Run) -> list[dict[str, Any]]:

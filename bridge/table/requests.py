@@ -32,17 +32,15 @@ def controls(player: str | None, entity: Entity) -> bool:
     """A player has their own characters, and any that is nobody's yet."""
     if player is None:
         return True
-    owner = entity.fields.get("player")
-    return entity.fields.get("sort") == "character" and (
-        owner is None or player == ANY_PLAYER or same_player(owner, player)
-    )
+    owner = entity.player
+    return entity.sort == "character" and (owner is None or player == ANY_PLAYER or same_player(owner, player))
 
 
 def require_control(player: str | None, entity: Entity) -> None:
     if not controls(player, entity):
-        raise Refused("not_allowed", f"{entity.name} is not your character.", hint="Ask the GM.")
+        raise Refused("not_allowed", f"{entity.name} is not your character.", hint="Ask the GM.").open()
 
 
 def require_gm(player: str | None, what: str) -> None:
     if player is not None:
-        raise Refused("not_allowed", f"Only the GM can {what}.", hint="Ask the GM.")
+        raise Refused("not_allowed", f"Only the GM can {what}.", hint="Ask the GM.").open()

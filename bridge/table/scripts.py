@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulebridge.bridge.table.context import Commands
 from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.verbs import Commands
 from rulebridge.bridge.table.views import View
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError

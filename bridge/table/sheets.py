@@ -1,15 +1,18 @@
 """A character's sheet, and what is wrong with their build."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from rulebridge.bridge.table.views import shown
+from rulebridge.bridge.table.views import EVERYONE, shown
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime import features, values
 from rulebridge.dsl.runtime.features import unmet
 from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Secret, label, load, to_json, truth
+from rulebridge.dsl.runtime.secrecy import Secret, is_for_gm, reason
+from rulebridge.dsl.runtime.things import label, load, stacks_of, to_json
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax.names import key_of
 
@@ -27,35 +30,65 @@ def sheet_values(entity: Entity) -> list[m.Value]:
     return sorted(places, key=places.__getitem__)
 
 
-def sheet(frame: Frame, for_player: bool = False) -> dict[str, Any]:
-    me, numbers, faults = frame.me, {}, []
-    for value in sheet_values(me):
-        secrets = frame.run.secrets
+def is_listed(feature: m.Feature) -> bool:
+    return feature.is_taken and "off the sheet" not in feature.flags
+
+
+def listed_holdings(entity: Entity) -> list[Holding]:
+    return [each for each in entity.holdings if is_listed(each.feature)]
+
+
+def stacks(holding: Holding, player: str | None) -> int:
+    """Where how many is hidden, a player reads 1."""
+    return holding.entity.world.watch.known(player, stacks_of, holding) or 1
+
+
+def statuses(entity: Entity, player: str | None) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for each in (each for each in listed_holdings(entity) if each.feature.is_status):
+        found[each.feature.key] = found.get(each.feature.key, 0) + stacks(each, player)
+    return found
+
+
+def numbers(frame: Frame, wanted: Iterable[m.Value], player: str | None) -> tuple[dict[str, Any], list[str]]:
+    """Those of these values that can be worked out and that this reader may know, and the faults of the others."""
+    found, faults, watch = {}, [], frame.run.watch
+    for value in wanted:
         try:
-            found = to_json(values.read(frame, value, value.span))
+            # In a list, since a value may be nothing.
+            for each in watch.known(player, lambda one: [values.read(frame, one, one.span)], value) or ():
+                found[value.key] = to_json(each)
         except Undecided:
             continue
         except RuleError as error:
-            faults.append(f"{value.name} cannot be worked out: {error.public or error.message}")
-            continue
-        if not (for_player and frame.run.secrets != secrets):
-            numbers[value.key] = found
-    held = [each for each in me.holdings if each.feature.is_taken and "off the sheet" not in each.feature.flags]
-    statuses: dict[str, int] = {}
-    for each in (each for each in held if each.feature.is_status):
-        statuses[each.feature.key] = statuses.get(each.feature.key, 0) + each.stacks
-    data = {"name": me.name, "sort": me.fields.get("sort"), "side": me.side, "player": me.fields.get("player")}
-    return data | {
-        "values": numbers,
-        "statuses": statuses,
-        "features": list(map(holding_json, held)),
+            faults.append(f"{value.name} cannot be worked out: {reason(error, watch, player)}")
+    return found, faults
+
+
+def bars(frame: Frame, player: str | None) -> dict[str, dict[str, Any]]:
+    capped = [each for each in sheet_values(frame.me) if each.cap and (player is None or not frame.me.hidden)]
+    found, _ = numbers(frame, [part for each in capped for part in (each, each.cap) if part], player)
+    return {
+        each.key: {"name": each.name, "value": found[each.key], "max": found.get(f"max_{each.key}")}
+        for each in capped
+        if each.key in found
+    }
+
+
+def sheet(frame: Frame, player: str | None = None) -> dict[str, Any]:
+    me = frame.me
+    found, faults = numbers(frame, sheet_values(me), player)
+    return {"name": me.name, "sort": me.sort, "side": me.side, "player": me.player} | {
+        "values": found,
+        "statuses": statuses(me, player),
+        "features": [holding_json(each, player) for each in listed_holdings(me)],
         "warnings": faults + build_warnings(frame),
     }
 
 
-def holding_json(holding: Holding) -> dict[str, Any]:
+def holding_json(holding: Holding, player: str | None) -> dict[str, Any]:
     feature, world = holding.feature, holding.entity.world
-    chosen = {key: load(world, each) for key, each in holding.data.get("choices", {}).items()}
+    chosen = {key: load(world, each) for key, each in holding.choices.items()}
     return {
         "name": feature.name,
         "label": label(holding),
@@ -63,11 +96,11 @@ def holding_json(holding: Holding) -> dict[str, Any]:
         "kind": feature.kind.name,
         "pack": feature.pack.name,
         "status": feature.is_status,
-        "stacks": holding.stacks,
+        "stacks": stacks(holding, player),
         "active": holding.active and not world.is_off(feature),
-        "ends": features.ends(holding),
+        "ends": world.watch.known(player, features.ends, holding),
         "choices": {key: to_json(each) for key, each in chosen.items() if not isinstance(each, Secret)},
-        "notes": feature.notes,
+        "notes": [] if player is not None and is_for_gm(feature) else feature.notes,
         "unofficial": "unofficial" in feature.flags,
         "placeholder": "placeholder" in feature.flags,
     }
@@ -119,28 +152,31 @@ def build_warnings(frame: Frame) -> list[str]:
     unset = [
         (value.cap_of or value).name
         for value, each in variants
-        if each and each.must_be_entered and value.field not in me.fields
+        if each and each.must_be_entered and not me.has_entered(value)
     ]
     found = [f"{me.name} has no {listed(unset)} yet."] if unset else []
-    away = [
-        data["name"] for field, data in me.fields.items() if field.startswith("has:") and world.feature(data) is None
-    ]
+    away = [data["name"] for data in me.dormant.values()]
     found += [f"{name} is not in the rules now. It is kept, and works again if they return." for name in away]
     for holding in (each for each in me.holdings if each.active and not world.is_off(each.feature)):
         inner = frame.for_rule(holding)
         try:
             found += [] if holding.feature.is_status else unmet(frame, holding)
         except RuleError as error:
-            found.append(f"{label(holding)} cannot be checked: {error.public or error.message}")
+            found.append(f"{label(holding)} cannot be checked: {_why(error, frame)}")
         for line in holding.feature.warnings:
             try:
-                found += (
-                    [for_owner(inner, line.message)]
-                    if line.when is None or truth(line.when.evaluate(inner), line.when.span)
-                    else []
-                )
+                found += [for_owner(inner, line.message)] if features.decide(inner, line.when) else []
             except Undecided:
                 continue
             except RuleError as error:
-                found.append(f"{label(holding)} cannot be checked: {error.public or error.message}")
-    return [each for each in dict.fromkeys(found) if each not in me.fields.get("waived", ())]
+                found.append(f"{label(holding)} cannot be checked: {_why(error, frame)}")
+    return [each for each in dict.fromkeys(found) if each not in me.get(keys.WAIVED, ())]
+
+
+def _why(error: RuleError, frame: Frame) -> str:
+    """A warning is as open as the sheet that it is on."""
+    return reason(error, frame.run.watch, None if frame.me.hidden else EVERYONE)
+
+
+def waive(entity: Entity, warnings: list[str]) -> None:
+    entity.put(keys.WAIVED, [*entity.get(keys.WAIVED, ()), *warnings] or None)

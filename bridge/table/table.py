@@ -8,20 +8,22 @@ from typing import Any
 
 from rulebridge.bridge.storage.journal import Answered, Entry, Journal
 from rulebridge.bridge.table import playing, records
-from rulebridge.bridge.table.context import Commands, Context, verb_for
+from rulebridge.bridge.table.context import Context, nobody
+from rulebridge.bridge.table.names import with_whole_names
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm
+from rulebridge.bridge.table.verbs import Commands, verb_for
 from rulebridge.bridge.table.views import View, view
 from rulebridge.dsl import limits
-from rulebridge.dsl.errors import RuleError, unknown
+from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.model import Pack, Rules
+from rulebridge.dsl.runtime import resources, secrecy
 from rulebridge.dsl.runtime.rollers import Roller, SystemDice
-from rulebridge.dsl.runtime.run import Frame, Line, Run
+from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.runtime.world import Entity, State, World
 from rulebridge.dsl.syntax.command import parse_command
-from rulebridge.dsl.syntax.names import key_of
-from rulebridge.dsl.syntax.source import Span
 
 # A macro sends the same text every time. Commands are only ever read, so one can be shared.
 _parsed = lru_cache(maxsize=256)(parse_command)
@@ -62,12 +64,23 @@ class Table:
     def state(self) -> State:
         return self.world.state()
 
-    def fork(self, rules: Rules | None = None, roller: Roller | None = None) -> "Table":
-        """A copy with no history, on which one thread or a job may try things. Make it on the table's own thread."""
-        return _forked(rules or self.rules, self.commands, self.state(), self.journal.seq, roller)
+    def fork(self, rules: Rules | None = None, roller: Roller | None = None, player: str | None = None) -> "Table":
+        """A copy with no history, on which one thread or a job may try things. Make it on the table's own thread.
+
+        One for a `player` holds no secret, so text of their own may run on it.
+        """
+        state = self.state() if player is None else secrecy.without_secrets(self.world)
+        strict = player is not None or self.world.watch.strict
+        if strict and rules:
+            secrecy.require_no_new_grants(self.rules, rules)
+        fork = _forked(rules or self.rules, self.commands, state, self.journal.seq, strict, roller)
+        if strict == self.world.watch.strict:
+            # What is read on it for a query counts as read for that query.
+            fork.world.watch, self.world.watch.world = self.world.watch, fork.world
+        return fork
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _forked, (self.rules, self.commands, self.state(), self.journal.seq)
+        return _forked, (self.rules, self.commands, self.state(), self.journal.seq, self.world.watch.strict)
 
     @contextmanager
     def trying(self) -> Iterator[None]:
@@ -76,15 +89,15 @@ class Table:
         try:
             yield
         except RecursionError:
-            raise RuleError("limit", "These rules are nested too deeply.") from None
+            raise _too_deep() from None
         finally:
             self.world.roll_back(mark)
             self.pending = []
 
-    def someone(self, name: str, span: Span | None = None) -> Entity:
-        if found := self.world.find(key_of(name)):
+    def someone(self, name: str) -> Entity:
+        if found := self.world.named(name):
             return found
-        raise unknown(name, [each.name for each in self.world.everyone], "character or NPC", span, "Make one with new.")
+        raise nobody(name, self.world, None)
 
     def frame(self, entity: Entity | None = None) -> Frame:
         """For reading rules outside a command. Each has all its steps still to spend."""
@@ -144,14 +157,13 @@ class Table:
 
     def _attempt(self, request: Request) -> Any:
         try:
-            outcome = self.dispatch(request)
+            with secrecy.screening(self.world.watch_anew()):
+                outcome = self.dispatch(replace(request, text=with_whole_names(request.text, self.world)))
+                playing.close_orphans(self)
         except (RuleError, RecursionError) as caught:
-            error = (
-                caught if isinstance(caught, RuleError) else RuleError("limit", "These rules are nested too deeply.")
-            )
             self.world.roll_back()
             self.pending = []
-            return records.of_error(request, error)
+            return records.of_error(request, caught if isinstance(caught, RuleError) else _too_deep())
         if callable(outcome):
             return outcome
         earlier = [each.record for each in self.pending if each.record is not outcome]
@@ -172,13 +184,18 @@ class Table:
             command = replace(command, words=[command.words[0], *command.words])
         return Context(self, request, command, verb, Run(self.world, tape))
 
-    def announce(self, said: Line) -> None:
-        """Journal something that no command did."""
-        request = Request("")
-        try:
-            self._store(request, self.enter("note", records.saying(request, *said), len(self.world.log)))
-        finally:
-            self.pending = []
+    def announce(self, said: Line | None) -> None:
+        """Journal what new rules have done: what is `said` of them, and each resource whose cap has fallen."""
+        request, mark = Request(""), len(self.world.log)
+        with self.trying():
+            self.world.watch_anew()
+            run = Run(self.world, self.roller)
+            run.log += [said] if said else []
+            for entity in self.world.everyone:
+                with suppress(RuleError):
+                    resources.clamp(run.frame(entity))
+            if said or run.changes:
+                self._store(request, self.enter("note", records.of_run(request, run), mark))
 
     def enter(self, kind: str, record: Record, mark: int, action: int | None = None) -> Record:
         """Add an entry for all that was written since the world's log was `mark` long."""
@@ -187,7 +204,13 @@ class Table:
         return record
 
 
-def _forked(rules: Rules, commands: Commands, state: State, seq: int, roller: Roller | None = None) -> Table:
+def _forked(
+    rules: Rules, commands: Commands, state: State, seq: int, strict: bool, roller: Roller | None = None
+) -> Table:
     table = Table(rules, commands, roller=roller, state=state)
-    table.journal.seq = seq
+    table.journal.seq, table.world.watch.strict = seq, strict
     return table
+
+
+def _too_deep() -> RuleError:
+    return RuleError("limit", "These rules are nested too deeply.").open()

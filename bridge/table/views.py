@@ -45,7 +45,9 @@ def view(record: Record, player: str | None) -> View:
 
 def player_view(record: Record, player: str) -> View | None:
     """Copies only what is listed here, so a new field stays hidden until someone decides otherwise."""
-    own = record["player"] is not None and same_player(record["player"], player)
+    # The GM's undo of a player's whisper is as much that player's as the whisper was.
+    owner = record.get("owner", record["player"])
+    own = owner is not None and same_player(owner, player)
     if not record["ok"]:
         return _error_view(record) if own else None
     if record.get("private") and not own:
@@ -81,9 +83,11 @@ def _open(items: Any) -> list[Any]:
 
 
 def _error_view(record: Record) -> View:
-    error = _take(record["error"], "code", "message", "hint", "rule", "source", "line", "column", "length", "excerpt")
-    if record.get("public_message"):
-        error = {"code": error["code"], "message": record["public_message"]}
+    # A format 1 journal keeps only a message for players, or none where the error was open.
+    error = record.get("public_error") or {
+        "code": record["error"]["code"],
+        "message": record["public_message"] or record["error"]["message"],
+    }
     return _finished(_take(record, "ok", "command", "player", "closed") | {"error": error})
 
 
@@ -97,16 +101,15 @@ def _roll_view(roll: Mapping[str, Any]) -> View:
         # The total, less the parts that are shown, would give the hidden one away. So would a halving.
         found["parts"] = [each for each in found["parts"] if "dice" in each]
         return found
-    found |= _take(roll, "total", "tries", "dice_rules", *(() if roll.get("dc_secret") else ("dc", "margin")))
+    found |= _take(roll, "total", "dice_rules", *(() if roll.get("dc_secret") else ("dc", "margin")))
     if workings := _open(roll.get("workings", ())):
         found["workings"] = [
             _take(each, "name", "total", "parts") | {"skipped": _open(each["skipped"])} for each in workings
         ]
-    if "advantage" in roll:
-        found |= {
-            "advantage": roll["advantage"],
-            "advantage_from": [_take(each, "label", "value", "source") for each in _open(roll["advantage_from"])],
-        }
+    # The number of tries would give a hidden stack of Advantage away.
+    if "advantage" in roll and _open(roll["advantage_from"]) == roll["advantage_from"]:
+        found |= _take(roll, "advantage", "tries")
+        found["advantage_from"] = [_take(each, "label", "value", "source") for each in roll["advantage_from"]]
     return found
 
 

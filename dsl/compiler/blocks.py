@@ -8,9 +8,10 @@ from rulebridge.dsl.compiler.formulas import condition
 from rulebridge.dsl.compiler.operands import number, shown_whole
 from rulebridge.dsl.compiler.steps import compile_step
 from rulebridge.dsl.errors import Undecided
-from rulebridge.dsl.runtime import details, hooks, things, values
+from rulebridge.dsl.runtime import details, things, values
 from rulebridge.dsl.runtime.questions import choose
-from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Expr
 
@@ -65,7 +66,7 @@ def _guarded(line: s.Statement) -> Block:
             holds = test(frame)
         except Undecided as error:
             label = frame.holding.feature.name if frame.holding else getattr(frame.act.routine, "name", line.span.place)
-            frame.run.skipped.append(Skip(label, hooks.reason(error), frame.me.hidden))
+            frame.run.skipped.append(frame.skip(label, error))
             return
         if holds:
             step(frame)
@@ -79,7 +80,10 @@ def _step(line: s.Statement) -> Block:
         case s.Group():
             return compile_block(line.body)
         case s.For():
-            return partial(_for_each, line, shown_whole(line.items), compile_block(line.body))
+            numbers = partial(details.number_range, lowest=line.items, highest=line.highest)
+            return partial(
+                _for_each, line, numbers if line.highest else shown_whole(line.items), compile_block(line.body)
+            )
         case s.As():
             return partial(_as_each, line, compile_block(line.body))
         case s.Tiers():
@@ -89,12 +93,10 @@ def _step(line: s.Statement) -> Block:
 
 
 def _for_each(line: s.For, listed: Block, block: Block, frame: Frame) -> None:
-    secrets = frame.run.secrets
-    items = details.number_range(frame, line.items, line.highest) if line.highest else things.as_list(listed(frame))
-    hidden = frame.run.secrets != secrets
-    for item in list(items):
+    items, hidden = frame.run.watch.measure(listed, frame)
+    for item in list(things.as_list(items)):
         frame.run.step(line.span)
-        frame.names[line.name.key] = things.Secret(item) if hidden and isinstance(item, things.Number) else item
+        frame.names[line.name.key] = Secret(item) if hidden and isinstance(item, things.Number) else item
         block(frame)
 
 
@@ -105,8 +107,10 @@ def _as_each(line: s.As, block: Block, frame: Frame) -> None:
 
 
 def _tiers(line: s.Tiers, size: Block, tiers: list[tuple[Expr, Block]], frame: Frame) -> None:
-    total = size(frame)
-    blocks = {values.number(frame, least): block for least, block in tiers}
+    run, total = frame.run, size(frame)
+    blocks, hidden = run.watch.measure(lambda: {values.number(frame, least): block for least, block in tiers})
     reached = sorted((least for least in blocks if least <= total), reverse=True)
     if reached:
-        blocks[choose(frame.run, frame.me, "tier", "Which tier?", reached if line.or_lower else reached[:1])](frame)
+        offered = reached if line.or_lower else reached[:1]
+        tier = choose(run, frame.me, "tier", Line.for_all("Which tier?"), Secret(offered) if hidden else offered)
+        blocks[plain(tier)](frame)

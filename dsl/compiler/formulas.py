@@ -13,7 +13,8 @@ from rulebridge.dsl.runtime import costs, distance, things, values
 from rulebridge.dsl.runtime.dice import COMPARISONS
 from rulebridge.dsl.runtime.numbers import bounded, calculate
 from rulebridge.dsl.runtime.roll import Roll
-from rulebridge.dsl.runtime.run import Frame, Skip
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import hides_value
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr
@@ -61,10 +62,8 @@ def _build(node: Expr) -> Evaluator:
             return lambda frame: _cap(frame, costs.currency_of(frame, name), node)
         case f.Every(name, inactive):
             if inactive:
-                kinds = name.means(m.Kinds).kinds
-                return lambda frame: [
-                    each for each in frame.me.holdings if not each.active and each.feature.kind in kinds
-                ]
+                kinds = name.means(m.Kinds)
+                return lambda frame: things.held_of(frame.me, kinds, False)
             return lambda _: node.members
         case f.Sum():
             return _sum(node)
@@ -215,6 +214,8 @@ def _has(node: f.Has) -> Evaluator:
                 frame, things.as_list(holder), meaning if isinstance(meaning, m.Kinds) else wanted(frame), node
             )
         if isinstance(meaning, m.Value):
+            if hides_value(holder, meaning.variants[-1]):
+                frame.run.watch.branch()
             if values.variant_of(holder, meaning) is None and meaning.sort != "toggle":
                 return False
             return bool(values.read(frame.turned_to(holder), meaning, node.thing.span))
@@ -232,14 +233,14 @@ def _within(node: f.Within) -> Evaluator:
         near = []
         for other in things.entities(crowd, node.crowd.span):
             run.step(node.span)
-            known = distance.is_within(run, centre, other, reach(frame))
+            known = distance.is_within(run, centre, other, run.watch.seal(reach, frame))
             if known is None:
                 why = f"the distance from {centre.name} to {other.name} is not known"
                 if not isinstance(crowd, list):
                     raise Undecided(
                         "undecided", why[0].upper() + why[1:] + ".", node.span, "Add distance=... to the command."
                     )
-                run.skipped.append(Skip(node.span.text, why))
+                run.skipped.append(frame.skip(node.span.text, why))
             near += [other] if known else []
         return near if isinstance(crowd, list) else bool(near)
 
@@ -267,7 +268,7 @@ def _belonging(node: f.Belonging) -> Evaluator:
         owner = things.single(owner_of(frame), span)
         if isinstance(owner, Entity):
             inner = frame.turned_to(owner)
-            if getattr(node.thing, "key", "") == "distance":
+            if isinstance(node.thing, f.Name) and node.thing.key == "distance":
                 inner.targets = [frame.me]
         elif isinstance(owner, Roll):
             inner = owner.frame.copy()

@@ -47,7 +47,7 @@ def is_root(node: Expr) -> bool:
 
 def rounded_root(rounding: str, square: Number, node: Expr) -> int:
     if square < 0:
-        raise RuleError("bad_value", "A number below zero has no square root.", node.span)
+        raise RuleError("bad_value", "A number below zero has no square root.", node.span).open()
     root = isqrt(floor(square))
     if rounding == "round":
         return (isqrt(floor(4 * square)) + 1) // 2
@@ -145,21 +145,16 @@ def joined(frame: Frame, node: Expr, *lists: Expr) -> list[Any]:
 
 
 def _exists(frame: Frame, _: Expr, thing: Expr) -> bool:
-    secrets = frame.run.secrets
     try:
-        return bool(as_list(thing.evaluate(frame)))
+        return bool(as_list(frame.run.watch.open(thing.evaluate, frame)))
     except Undecided:
         return False
-    finally:
-        frame.run.secrets = secrets
 
 
 def _shown(frame: Frame, _: Expr, thing: Expr) -> Any:
-    secrets = frame.run.secrets
-    value = thing.evaluate(frame)
-    value = values.as_number(frame, value, thing.span) if isinstance(value, Roll | m.Value) else value
-    frame.run.secrets = secrets
-    return value
+    watch = frame.run.watch
+    value = watch.open(thing.evaluate, frame)
+    return watch.open(values.as_number, frame, value, thing.span) if isinstance(value, Roll | m.Value) else value
 
 
 def _base(frame: Frame, _: Expr, thing: Expr) -> Any:
@@ -172,12 +167,15 @@ def _base(frame: Frame, _: Expr, thing: Expr) -> Any:
 
 def _stacks(frame: Frame, _: Expr, thing: Expr) -> int:
     wanted = as_list(thing.evaluate(frame))
+    things.holds(frame.me, [each for each in wanted if isinstance(each, m.Feature)])
     held = [each for each in frame.me.holdings if each.active and each.feature in wanted]
-    return sum(each.stacks for each in (*held, *(each for each in wanted if isinstance(each, Holding))))
+    return sum(map(things.stacks_of, (*held, *(each for each in wanted if isinstance(each, Holding)))))
 
 
 def _allowed(frame: Frame, _: Expr, thing: Expr) -> bool:
     rule = thing.evaluate(frame)
+    if frame.me.hidden:
+        frame.run.watch.branch()
     if isinstance(rule, m.Feature):
         return features.may_take(frame, rule)
     if not isinstance(rule, m.RollRule):

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from rulebridge.dsl import limits
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import Undecided, unknown
 from rulebridge.dsl.runtime import clock, distance, rolling, values
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import load, opened
+from rulebridge.dsl.runtime.secrecy import hides_feature
+from rulebridge.dsl.runtime.things import Number, held_of, load, stacks_of
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.source import Span
@@ -26,9 +27,7 @@ def compile_name(node: Name) -> Evaluator:
                 swapped(frame, meaning) if frame.swaps and meaning in frame.swaps else values.read(frame, meaning, span)
             )
         case m.Kinds():
-            return lambda frame: [
-                each for each in frame.me.holdings if each.active and each.feature.kind in meaning.kinds
-            ]
+            return lambda frame: held_of(frame.me, meaning, True)
         case m.Slot():
             return _supplied(node, meaning)
         case m.Feature() | m.Symbol() | m.Routine() | m.RollRule() | m.Function() | m.Script() | None:
@@ -60,7 +59,7 @@ def swapped(frame: Frame, key: Any) -> Any:
 
 def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:
     if node.key in names:
-        return opened(frame.run, names[node.key])
+        return frame.run.watch.unseal(names[node.key])
     for value in frame.run.rules.values.get(node.key, ()):
         if value.sort == "fact":
             return values.read(frame, value, node.span)
@@ -70,10 +69,15 @@ def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:
 def chosen(frame: Frame, node: Name) -> Any:
     holding = frame.holding
     choices = holding.choices if holding else {}
-    if node.key in choices:
-        return opened(frame.run, load(frame.run.world, choices[node.key]))
+    if holding and hides_feature(holding.entity, holding.feature):
+        frame.run.watch.branch()
+    if holding and node.key in choices:
+        found = load(frame.run.world, choices[node.key])
+        if isinstance(found, Number) and hides_feature(holding.entity, holding.feature):
+            frame.run.watch.read()
+        return frame.run.watch.unseal(found)
     if node.key in frame.names:
-        return opened(frame.run, frame.names[node.key])
+        return frame.run.watch.unseal(frame.names[node.key])
     given = holding.feature.givens.get(node.key) if holding else None
     if given and given.default:
         return given.default.evaluate(frame)
@@ -84,7 +88,7 @@ def _in_test(frame: Frame, node: Name) -> Entity | Roll:
     world = frame.run.world
     rules = rolls_named(world.rules, [node.key])
     rolls = (each for each in frame.run.log if isinstance(each, Roll) and each.rule in rules)
-    if found := world.find(node.key) or next(rolls, None):
+    if found := world.named(node.key) or next(rolls, None):
         return found
     if rules:
         raise Undecided("undecided", f"The last command rolled no {node.text}.", node.span)
@@ -114,7 +118,7 @@ def _thrown(frame: Frame, span: Span) -> Roll:
 
 def _total(frame: Frame, span: Span) -> Any:
     roll = _thrown(frame, span)
-    frame.run.secrets += roll.secret
+    roll.read()
     return roll.total
 
 
@@ -124,7 +128,7 @@ def _dice(read: Callable[[Roll], Any]) -> Callable[[Frame, Span], Any]:
         frame.run.steps += (limits.DICE_PER_COMMAND - frame.run.dice_left) // 20
         if frame.run.before_throw:
             roll.read_at = [*roll.read_at, span]
-        frame.run.secrets += roll.secret
+        roll.read()
         return read(roll)
 
     return noting
@@ -134,8 +138,16 @@ def _dc(frame: Frame, span: Span) -> Any:
     roll = this_roll(frame, span)
     if roll.dc is None:
         raise Undecided("undecided", "No difficulty was given.", span, "Add dc=15 to the command.")
-    frame.run.secrets += roll.dc_secret
+    if roll.dc_secret or (roll.contest and frame.run.watch.blind):
+        frame.run.watch.read()
     return roll.dc
+
+
+def _edged(frame: Frame, span: Span) -> Roll:
+    roll = this_roll(frame, span)
+    if any(each.secret for each in roll.edges):
+        frame.run.watch.read()
+    return roll
 
 
 def _succeeded(frame: Frame, span: Span) -> bool:
@@ -186,14 +198,14 @@ _BUILTINS: dict[str, Callable[[Frame, Span], Any]] = {
     "margin": lambda frame, span: _total(frame, span) - _dc(frame, span),
     "dc": _dc,
     "opposed": lambda frame, span: this_roll(frame, span).contest is not None,
-    "advantages": lambda frame, span: this_roll(frame, span).advantages,
-    "disadvantages": lambda frame, span: this_roll(frame, span).disadvantages,
-    **dict.fromkeys(("stacks", "rank"), lambda frame, span: _holding(frame, span).stacks),
+    "advantages": lambda frame, span: _edged(frame, span).advantages,
+    "disadvantages": lambda frame, span: _edged(frame, span).disadvantages,
+    **dict.fromkeys(("stacks", "rank"), lambda frame, span: stacks_of(_holding(frame, span))),
     "fresh": lambda frame, span: (_holding(frame, span).entity, _holding(frame, span).field) in frame.run.fresh,
     "giver": lambda frame, span: frame.run.world.find(_holding(frame, span).data.get("giver", "")),
     "cause": lambda frame, _: frame.act.cause,
     "this_action": lambda frame, _: frame.act.routine,
-    "round": lambda frame, _: frame.run.world.table.fields.get("round", 0),
+    "round": lambda frame, _: frame.run.world.table.get(keys.ROUND, 0),
     "fighting": lambda frame, _: clock.is_in_order(frame.me),
     "acting": lambda frame, _: clock.acting(frame.run.world),
     "turn_order": lambda frame, _: clock.order(frame.run.world),

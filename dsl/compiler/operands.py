@@ -6,7 +6,7 @@ from typing import Any
 from rulebridge.dsl.compiler.names import Evaluator
 from rulebridge.dsl.runtime import rolling, values
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Number, entities, sealed
+from rulebridge.dsl.runtime.things import Number, entities
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -23,15 +23,13 @@ def number(node: Expr) -> Callable[[Frame], Number]:
     return lambda frame: values.as_number(frame, value(frame), span)
 
 
+def sealed(value: Evaluator) -> Evaluator:
+    """For what is kept or handed on: it stays as secret as what it came from."""
+    return lambda frame: frame.run.watch.seal(value, frame)
+
+
 def sealed_value(node: Expr) -> Evaluator:
-    """For what is kept and read later: it stays as secret as what it came from."""
-    value = shown_whole(node)
-
-    def keep(frame: Frame) -> Any:
-        secrets = frame.run.secrets
-        return sealed(frame.run, value(frame), secrets)
-
-    return keep
+    return sealed(shown_whole(node))
 
 
 def bindings(pairs: s.Bindings | None) -> Callable[[Frame], dict[str, Any]]:
@@ -47,6 +45,6 @@ def crowd(node: Expr | None) -> Callable[[Frame], list[Entity]]:
     def those(frame: Frame) -> list[Entity]:
         found = entities(node.evaluate(frame), node.span)
         frame.run.step(node.span, len(found))
-        return [each for each in found if "name" in each.fields or not each.id]
+        return [each for each in found if each.exists or not each.id]
 
     return those

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.compiler.names import chosen
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import events, features, resources, things, values
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Secret, as_list, entities, label
+from rulebridge.dsl.runtime.secrecy import plain
+from rulebridge.dsl.runtime.things import as_list, entities, label
 from rulebridge.dsl.runtime.world import Holding
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -40,7 +42,7 @@ def _store(line: s.Assign, place: f.Expr, meaning: m.Meaning | None = None) -> S
 
     def write(frame: Frame, value: m.Value, new: Any) -> None:
         if value.sort == "resource":
-            resources.put(frame, value, values.as_number(frame, _plain(new), line.value.span), line.span)
+            resources.put(frame, value, values.as_number(frame, plain(new), line.value.span), line.span)
             events.was_set(frame, value)
         else:
             values.write(frame, value, new, line.span)
@@ -51,9 +53,9 @@ def _store(line: s.Assign, place: f.Expr, meaning: m.Meaning | None = None) -> S
         case m.Value() as value:
             return lambda frame, new: write(frame, value, new)
         case m.Slot("builtin", "side"):
-            return lambda frame, new: frame.run.world.put(frame.me, "side", m.Symbol.of(label(new)).key)
+            return lambda frame, new: frame.me.put(keys.SIDE, m.Symbol.of(label(plain(new))).key)
         case m.Slot("builtin"):
-            return lambda frame, new: frame.targets.__setitem__(slice(None), entities(_plain(new), line.value.span))
+            return lambda frame, new: frame.targets.__setitem__(slice(None), entities(plain(new), line.value.span))
         case m.Slot(where, key) if isinstance(place, f.Name):
             name = place
 
@@ -61,18 +63,14 @@ def _store(line: s.Assign, place: f.Expr, meaning: m.Meaning | None = None) -> S
                 names = frame.names if where == "local" else frame.act.facts
                 held, holding = chosen(frame, name) if where == "choice" else names.get(key), frame.holding
                 # A name that holds a stat, as after `ask raised from every attribute`, stands for that stat.
-                if isinstance(held, m.Value) and isinstance(_plain(new), things.Number):
+                if isinstance(held, m.Value) and isinstance(plain(new), things.Number):
                     write(frame, held, new)
                 elif where != "choice":
                     names[key] = new
-                elif holding and holding.field in holding.entity.fields:
+                elif holding and holding.is_held:
                     features.rechoose(holding, holding.choices | {key: things.store(new)})
                 else:
                     refuse(frame, new)
 
             return store
     return refuse
-
-
-def _plain(new: Any) -> Any:
-    return new.value if isinstance(new, Secret) else new

@@ -20,7 +20,7 @@ def mark_shortcuts(rules: m.Rules) -> None:
     for hook in rules.hooks:
         if hook.aims and _is_plain_bonus(hook):
             if hook.fixed is not None and not hook.conditions:
-                hook.ready = Part(hook.label, hook.fixed, hook.place)
+                hook.ready = Part(hook.label, hook.fixed, hook.place, False)
             else:
                 hook.from_sheet = sheet.gives(hook.amount, *hook.conditions)
 

@@ -8,7 +8,7 @@ from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.compiler.names import Evaluator, this_roll
-from rulebridge.dsl.compiler.operands import bindings, crowd, number, sealed_value, shown_whole
+from rulebridge.dsl.compiler.operands import bindings, crowd, number, sealed, sealed_value, shown_whole
 from rulebridge.dsl.compiler.places import compile_store
 from rulebridge.dsl.compiler.talking import compile_ask, compile_require, compile_say
 from rulebridge.dsl.errors import Refused, RuleError, listed
@@ -30,6 +30,7 @@ from rulebridge.dsl.runtime.messages import told
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Stopped
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
 from rulebridge.dsl.runtime.things import as_list, label
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax import formulas as f
@@ -45,7 +46,7 @@ def compile_step(line: s.SimpleStep | s.Effect | s.Require | s.Warn) -> Evaluato
             store, new = compile_store(line), sealed_value(value)
             return lambda frame: store(frame, new(frame))
         case s.Spend(amount, currency):
-            price = number(amount)
+            price = sealed(number(amount))
             return lambda frame: _spend(frame, price(frame), currency)
         case s.Change():
             return _change(line)
@@ -130,12 +131,12 @@ def _for_each(whom: Expr, act: Callable[[Frame, Entity], None]) -> Evaluator:
     return for_each
 
 
-def _spend(frame: Frame, amount: things.Number, name: f.Name) -> None:
+def _spend(frame: Frame, amount: things.Number | Secret, name: f.Name) -> None:
     costs.pay(frame, costs.currency_of(frame, name), amount, name)
 
 
 def _change(line: s.Change) -> Evaluator:
-    size, those, gaining = number(line.amount), crowd(line.whom), line.word in ("gain", "give")
+    size, those, gaining = sealed(number(line.amount)), crowd(line.whom), line.word in ("gain", "give")
 
     def change(frame: Frame) -> None:
         amount, resource = size(frame), costs.currency_of(frame, line.resource)
@@ -158,7 +159,7 @@ def _features(frame: Frame, node: Expr) -> list[m.Feature | Holding]:
 
 
 def _apply(line: s.Apply) -> Evaluator:
-    stacks, details, those = line.count and number(line.count), bindings(line.bindings), crowd(line.whom)
+    stacks, details, those = line.count and sealed(number(line.count)), bindings(line.bindings), crowd(line.whom)
 
     def apply(frame: Frame) -> None:
         count, given = stacks(frame) if stacks else 1, details(frame)
@@ -172,7 +173,7 @@ def _apply(line: s.Apply) -> Evaluator:
 
 
 def _remove(line: s.Remove) -> Evaluator:
-    stacks, those = line.count and number(line.count), crowd(line.whom)
+    stacks, those = line.count and sealed(number(line.count)), crowd(line.whom)
     # `remove harmful from target` means the target's, not mine.
     theirs = isinstance(line.feature.meaning, m.Kinds)
 
@@ -210,7 +211,7 @@ def _activate(node: Expr, frame: Frame) -> None:
         elif found := features.held(frame.me, each):
             features.activate(frame, found[0], node.span)
         else:
-            raise Refused("not_held", f"{frame.me.name} has no {each.name}.", node.span)
+            raise Refused("not_held", f"{frame.me.name} has no {each.name}.", node.span).open()
 
 
 def _delay(line: s.Delay) -> Evaluator:
@@ -227,13 +228,15 @@ def _delay(line: s.Delay) -> Evaluator:
 def _judge(node: Expr) -> Callable[[Frame, Roll], None]:
     value = shown_whole(node)
 
+    def rival(frame: Frame) -> Roll | things.Number:
+        found = value(frame)
+        return found if isinstance(found, Roll) else values.as_number(frame, found, node.span)
+
     def judge(frame: Frame, roll: Roll) -> None:
         if frame.run.probing:
             raise Probed
-        secrets = frame.run.secrets
-        against = value(frame)
-        against = against if isinstance(against, Roll) else values.as_number(frame, against, node.span)
-        rolling.judge(roll, against, frame.run.secrets != secrets)
+        against = frame.run.watch.seal(rival, frame)
+        rolling.judge(roll, plain(against) if isinstance(plain(against), Roll) else against)
 
     return judge
 
@@ -249,7 +252,7 @@ def _return(value: Evaluator, frame: Frame) -> None:
 def _cancel(frame: Frame) -> None:
     if frame.holding and not frame.holding.feature.pack.is_game:
         what = label(frame.it) if frame.it else "it"
-        frame.run.say(f"{frame.holding.feature.name} stops {what}.", None if frame.me.hidden else "")
+        frame.run.say(Line.about(frame.me, f"{frame.holding.feature.name} stops {what}."))
     raise Cancelled
 
 
@@ -330,8 +333,8 @@ def _create(line: s.Create) -> Evaluator:
         run = frame.run
         made = cast.summon(frame, told(frame, line.name).public or "", line.sort.key, line.span)
         for value, formula, span in entered:
-            cast.enter(run.frame(made), value, formula(frame), span)
-        run.say(f"{made.name} appears.")
+            cast.enter(run.frame(made), value, run.watch.seal(formula, frame), span)
+        run.tell_all(f"{made.name} appears.")
         return made
 
     return create

@@ -4,10 +4,11 @@ from typing import Any
 
 from rulebridge.dsl.compiler.names import Evaluator
 from rulebridge.dsl.errors import Refused, Undecided
-from rulebridge.dsl.runtime import details, hooks, things, values
+from rulebridge.dsl.runtime import details, things, values
 from rulebridge.dsl.runtime.messages import told
 from rulebridge.dsl.runtime.questions import choose, confirm
-from rulebridge.dsl.runtime.run import Frame, Line, Skip
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import Line, hides_text, plain
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import spoken
@@ -19,22 +20,20 @@ def compile_ask(line: s.Ask) -> Evaluator:
     def ask(frame: Frame) -> Any:
         run = frame.run
         who = things.entity(line.whom.evaluate(frame), line.whom.span) if line.whom else frame.me
-        said = told(frame, line.prompt) if line.prompt else None
         rule = f"{frame.holding.feature.name}: " if frame.holding and frame.holding.field else ""
-        prompt = (said.text if who.is_npc or not who.id else said.public or "") if said else f"{rule}{title}?"
+        prompt = told(frame, line.prompt) if line.prompt else Line.for_all(f"{rule}{title}?")
         if line.choices is None:
             return bool(confirm(run, who, name, prompt))
-        secrets = run.secrets
-        items = details.choices_of(frame, line.choices)
-        if run.secrets != secrets and not who.hidden and any(isinstance(each, things.Number) for each in items):
-            # The choices would give an NPC's number away.
-            who, prompt = run.world.table, f"For {who.name}: {prompt}"
-        if not items and line.choices.highest:
-            raise Refused("no_choice", f"{frame.me.name} has no {title} to choose from.", line.span)
-        most = int(max(0, values.number(frame, line.most))) if line.most else None
-        return choose(run, who, name, prompt, items, most)
+        items = run.watch.seal(details.choices_of, frame, line.choices)
+        if not plain(items) and line.choices.highest:
+            raise Refused("no_choice", f"{frame.me.name} has no {title} to choose from.", line.span).open()
+        return choose(run, who, name, prompt, items, run.watch.seal(_count, frame, line.most) if line.most else None)
 
     return ask
+
+
+def _count(frame: Frame, node: f.Expr) -> int:
+    return int(max(0, values.number(frame, node)))
 
 
 def compile_say(line: s.Say) -> Evaluator:
@@ -55,7 +54,7 @@ def compile_say(line: s.Say) -> Evaluator:
         case "also say":
             return also_say
         case "tell gm":
-            return lambda frame: frame.run.log.append(Line(told(frame, message).text, None))
+            return lambda frame: frame.run.log.append(Line(told(frame, message).text))
 
 
 def compile_require(line: s.Require) -> Evaluator:
@@ -76,15 +75,16 @@ def compile_require(line: s.Require) -> Evaluator:
         except Undecided as error:
             if not ranged or error.code == "unset":
                 raise
-            run.skipped.append(Skip("range check", hooks.reason(error)))
+            run.skipped.append(frame.skip("range check", error))
             return
         finally:
             run.asks_distance = asks_distance
-        said = told(frame, line.message) if line.message else Line(*[f"This needs {condition.span.text}."] * 2)
-        refusal = Refused(
-            "out_of_range" if ranged else "requirement", said.text, hint=f"The GM can add waive={waiver}."
-        )
-        refusal.public = said.public
-        raise refusal
+        if line.message:
+            said = told(frame, line.message)
+        else:
+            hidden = hides_text(run.world, line.span)
+            said = Line(f"This needs {condition.span.text}.", "The rules do not allow that now." if hidden else None)
+        hint = f"The GM can add waive={waiver}."
+        raise Refused("out_of_range" if ranged else "requirement", said.text, hint=hint).open(said.public)
 
     return require

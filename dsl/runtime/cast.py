@@ -1,6 +1,6 @@
 """Brings characters and NPCs to the table, and takes them away."""
 
-from rulebridge.dsl import limits
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import distance, resources, values
@@ -18,25 +18,35 @@ def create(run: Run, name: str, sort: str, span: Span | None) -> Entity:
         or not name.replace("\u200c", "").replace("\u200d", "").isprintable()
     ):
         raise RuleError("bad_value", f"A name needs 1 to {limits.NAME_LENGTH} characters that can be seen.", span)
-    if taken := world.find(key_of(name)):
-        raise RuleError("duplicate", f"There is already someone called {taken.name}.", span, "Choose another name.")
+    if taken := world.named(name):
+        raise RuleError(
+            "duplicate", f"There is already someone called {taken.name}.", span, "Choose another name."
+        ).open()
     if len(world.entities) > limits.ENTITIES and len(world.everyone) >= limits.ENTITIES:
         raise RuleError(
             "limit", f"A table holds at most {limits.ENTITIES:,} characters and NPCs.", span, "Dismiss some."
         )
     run.step(span, HEAVY)
     world.births += 1
-    entity = world.entity(key_of(name))
-    for field, value in (("born", world.births), ("sort", sort), ("name", name)):
+    entity = _newcomer(run)
+    for field, value in ((keys.BORN, world.births), (keys.SORT, sort), (keys.NAME, name)):
         world.put(entity, field, value)
     return entity
+
+
+def _newcomer(run: Run) -> Entity:
+    """The same each time that an open action is run again. The capital keeps it from ids that are keys of names."""
+    while True:
+        run.made += 1
+        if not (entity := run.world.entity(f"E{run.action}.{run.made}")).fields:
+            return entity
 
 
 def summon(frame: Frame, name: str, sort: str, span: Span) -> Entity:
     """One that a rule makes is on its maker's side, and has the same player."""
     made = create(frame.run, free_name(frame.run, name), sort, span)
-    frame.run.world.put(made, "side", frame.me.side)
-    frame.run.world.put(made, "player", frame.me.fields.get("player"))
+    made.put(keys.SIDE, frame.me.side)
+    made.put(keys.PLAYER, frame.me.player)
     return made
 
 
@@ -44,7 +54,7 @@ def free_name(run: Run, name: str) -> str:
     """The name, with a number after it if it is taken."""
     stem, _, last = name.rpartition(" ")
     stem, number = (stem, int(last)) if stem and last.isdecimal() else (name, 1)
-    while run.world.find(key_of(name)):
+    while run.world.named(name):
         run.step(None)
         number += 1
         name = f"{stem} {number}"
@@ -60,9 +70,21 @@ def enter(frame: Frame, value: m.Value, new: object, span: Span) -> None:
 
 
 def dismiss(run: Run, entity: Entity) -> None:
-    if "name" not in entity.fields:
+    if not entity.exists:
         return
-    run.say(f"{entity.name} is gone.")
+    run.tell_all(f"{entity.name} is gone.")
     distance.forget(run.world, entity)
-    for field in [each for each in entity.fields if each != "name"] + ["name"]:
-        run.world.put(entity, field, None)
+    entity.keep_only({})
+
+
+def copy(run: Run, original: Entity, name: str) -> Entity:
+    """The same build, with nothing spent and no statuses."""
+    twin = create(run, name, original.fields[keys.SORT], None)
+    for key, data in original.fields.items():
+        held = run.world.feature(data) if keys.HOLDING.has(key) else None
+        if key in (keys.SIDE, keys.WAIVED) or keys.VALUE.has(key) or (held and not held.is_status):
+            twin.put(key, data)
+    for resource in values.values_of(twin):
+        if resource.sort == "resource":
+            twin.put(resource.field, None)
+    return twin

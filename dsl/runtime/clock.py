@@ -1,37 +1,41 @@
 """Turns, rounds and the game's longer spans."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from rulebridge.dsl import limits
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, Undecided
 from rulebridge.dsl.runtime import distance, events, features, resources, rolling, values
 from rulebridge.dsl.runtime.run import Cancelled, Run
-from rulebridge.dsl.runtime.things import load, store, truth
+from rulebridge.dsl.runtime.things import load, store
 from rulebridge.dsl.runtime.world import Entity, World
 from rulebridge.dsl.syntax.formulas import Expr
 
 
 def order(world: World) -> list[Entity]:
-    return [each for each in map(world.find, world.table.fields.get("order", ())) if each]
+    return [each for each in map(world.find, world.table.get(keys.ORDER, ())) if each and is_in_order(each)]
 
 
 def is_in_order(entity: Entity) -> bool:
     world = entity.world
-    ids = world.table.fields.get("order", ())
+    ids = world.table.fields.get(keys.ORDER, ())
     # Stored lists are never changed in place, so the same list means the same set.
     if world.cache.get("order", (None,))[0] is not ids:
         world.cache["order"] = ids, set(ids)
-    return entity.id in world.cache["order"][1]
+    return entity.id in world.cache["order"][1] and entity.id not in world.table.get(keys.LEFT, ())
 
 
 def acting(world: World) -> Entity | None:
-    return world.find(world.table.fields.get("turn", ""))
+    return world.find(world.table.fields.get(keys.TURN, ""))
 
 
 def is_fighting(world: World) -> bool:
-    return "round" in world.table.fields
+    return keys.ROUND in world.table.fields
+
+
+def round_of(world: World) -> int | None:
+    return world.table.fields.get(keys.ROUND)
 
 
 def fight_period(rules: m.Rules) -> str | None:
@@ -41,7 +45,7 @@ def fight_period(rules: m.Rules) -> str | None:
 def start(run: Run, period: str, who: Sequence[Entity] = ()) -> None:
     world = run.world
     if period != fight_period(run.rules):
-        run.say(f"The {period} starts.")
+        run.tell_all(f"The {period} starts.")
         _edge(run, "start", period, world.everyone)
         return
     if is_fighting(world):
@@ -49,14 +53,14 @@ def start(run: Run, period: str, who: Sequence[Entity] = ()) -> None:
     fighters = list(who) or [each for each in world.everyone if each.in_play]
     if not fighters:
         raise Refused("nobody", "There is nobody to take turns.", hint="Make someone with new.")
-    world.put(world.table, "round", 0)
+    world.put(world.table, keys.ROUND, 0)
     _set_order(world, fighters)
     _edge(run, "start", period, fighters)
     for each in fighters:
-        _rank(run, each, "rank")
+        _rank(run, each, keys.RANK)
     _break_ties(run, fighters)
     _set_order(world, sorted(fighters, key=_standing, reverse=True))
-    run.say(f"The {period} starts. Order: {', '.join(each.name for each in order(world))}.")
+    run.tell_all(f"The {period} starts. Order: {', '.join(each.name for each in order(world))}.")
     _new_round(run)
 
 
@@ -66,14 +70,14 @@ def end(run: Run, period: str) -> None:
         end(run, fight)
     if period == fight and not is_fighting(world):
         raise Refused("not_started", f"No {period} is under way.", hint=f"Begin one with start {period}.")
-    run.say(f"The {period} ends.")
+    run.tell_all(f"The {period} ends.")
     _edge(run, "end", period, order(world) if period == fight else world.everyone)
     if period == fight:
-        for field in ("order", "turn", "round", "repeating"):
+        for field in (keys.ORDER, keys.LEFT, keys.TURN, keys.TO_COME, keys.ROUND, keys.REPEATING):
             world.put(world.table, field, None)
         for each in world.everyone:
-            world.put(each, "rank", None)
-            world.put(each, "next_rank", None)
+            world.put(each, keys.RANK, None)
+            world.put(each, keys.NEXT_RANK, None)
         distance.forget(world)
 
 
@@ -81,15 +85,30 @@ def next_turn(run: Run) -> None:
     world = run.world
     if not is_fighting(world):
         raise Refused("not_started", "Nobody is taking turns.", hint=f"Begin with start {fight_period(run.rules)}.")
-    now = world.table.fields.get("turn")
     if finishing := acting(world):
         _edge(run, "end", "turn", [finishing])
-    # Whoever was removed during their own turn still marks the place in the order.
-    ids = world.table.fields.get("order", [])
-    later = [each for each in map(world.find, ids[ids.index(now) + 1 :] if now in ids else []) if each]
-    if not _begin_turn(run, later) and not _go_round_again(run):
+    elif gone := world.table.get(keys.TURN):
+        features.expire(run.frame(), "end", "turn", (None, gone))
+    if not _begin_turn(run, _to_come(world)) and not _go_round_again(run):
+        # Those who left before this fight began have no seat in it.
+        seatless = features.waited_for(world) - set(world.table.get(keys.ORDER, ()))
+        _pass_over(run, [each for each in seatless if not world.find(each)])
         _edge(run, "end", "round", order(world))
         _new_round(run)
+
+
+def _to_come(world: World) -> list[str]:
+    """The seats that still have a turn this round."""
+    seats, now, owed = world.table.get(keys.ORDER, []), world.table.get(keys.TURN), world.table.get(keys.TO_COME)
+    if owed is not None:
+        return [each for each in seats if each in owed]
+    return list(seats[seats.index(now) + 1 :]) if now in seats else []
+
+
+def _pass_over(run: Run, ids: Collection[str]) -> None:
+    """What counts the turns of someone who takes none still ends, where their turn would have been."""
+    for edge in ("start", "end") if ids else ():
+        features.expire(run.frame(), edge, "turn", set(ids))
 
 
 def join(run: Run, entity: Entity) -> None:
@@ -101,43 +120,59 @@ def join(run: Run, entity: Entity) -> None:
     if entity in order(world):
         raise Refused("in_progress", f"{entity.name} is in the order already.", hint="The GM can move them with order.")
     _set_order(world, [*order(world), entity])
+    world.table.put(keys.LEFT, [each for each in world.table.get(keys.LEFT, ()) if each != entity.id] or None)
     _edge(run, "start", fight_period(run.rules) or "", [entity], tick=False)
-    _rank(run, entity, "rank")
+    _rank(run, entity, keys.RANK)
     _reseat(world, entity)
-    run.say(f"{entity.name} joins. Order: {', '.join(each.name for each in order(world))}.")
+    seats, owed = world.table.get(keys.ORDER), world.table.get(keys.TO_COME)
+    if owed is not None and world.table.get(keys.TURN) in seats[: seats.index(entity.id)]:
+        world.table.put(keys.TO_COME, [*owed, entity.id])
+    run.tell_all(f"{entity.name} joins. Order: {', '.join(each.name for each in order(world))}.")
 
 
 def leave(run: Run, entity: Entity) -> None:
     world = run.world
     if entity is acting(world):
         next_turn(run)
-    _set_order(world, [each for each in order(world) if each is not entity])
+    world.table.put(keys.LEFT, [*world.table.get(keys.LEFT, ()), entity.id])
     if entity is acting(world):
-        world.put(world.table, "turn", None)
+        world.put(world.table, keys.TURN, None)
 
 
 def arrange(world: World, first: Sequence[Entity]) -> None:
+    """Nobody gains or loses a turn by it. One who was not in the fight has a turn to come."""
+    newcomers = [each.id for each in first if not is_in_order(each)]
+    world.table.put(keys.TO_COME, [*_to_come(world), *newcomers])
     _set_order(world, list(dict.fromkeys([*first, *order(world)])))
+    world.table.put(keys.LEFT, [each for each in world.table.get(keys.LEFT, ()) if each not in newcomers] or None)
 
 
 def reorder(run: Run, entity: Entity) -> None:
     """Roll for a new place, which is taken when the next round starts."""
     if entity in order(run.world):
-        _rank(run, entity, "next_rank")
+        _rank(run, entity, keys.NEXT_RANK)
 
 
 def delay(world: World, entity: Entity, places: int) -> None:
     """Move later in the order from the next round, so that nobody loses or gains a turn."""
     if entity in order(world):
-        world.put(entity, "delayed", entity.fields.get("delayed", 0) + places)
+        world.put(entity, keys.DELAYED, entity.fields.get(keys.DELAYED, 0) + places)
 
 
 def _set_order(world: World, entities: Sequence[Entity]) -> None:
-    world.put(world.table, "order", [each.id for each in entities])
+    """An empty seat stays behind the one that it followed."""
+    seats: dict[str | None, list[str]] = {None: [], **{each.id: [each.id] for each in entities}}
+    before = None
+    for id in world.table.get(keys.ORDER, ()):
+        if id in seats:
+            before = id
+        else:
+            seats[before].append(id)
+    world.table.put(keys.ORDER, [id for group in seats.values() for id in group])
 
 
 def _standing(entity: Entity) -> list[Any]:
-    return [load(entity.world, each) for each in entity.fields.get("rank", ())]
+    return [load(entity.world, each) for each in entity.fields.get(keys.RANK, ())]
 
 
 def _reseat(world: World, entity: Entity) -> None:
@@ -177,45 +212,47 @@ def _break_ties(run: Run, fighters: list[Entity]) -> None:
             if any(other is not each and _standing(other) == _standing(each) for other in rollers)
         ]
         for each in tied:
-            run.world.put(each, "rank", [*each.fields["rank"], store(_key(run, each, last, False))])  # type: ignore[arg-type]
+            run.world.put(each, keys.RANK, [*each.fields[keys.RANK], store(_key(run, each, last, False))])  # type: ignore[arg-type]
 
 
 def _new_round(run: Run) -> None:
     world = run.world
-    world.put(world.table, "round", world.table.fields["round"] + 1)
-    world.put(world.table, "turn", None)
-    world.put(world.table, "repeating", None)
-    run.say(f"Round {world.table.fields['round']}.")
+    world.put(world.table, keys.ROUND, world.table.fields[keys.ROUND] + 1)
+    world.put(world.table, keys.TURN, None)
+    world.put(world.table, keys.REPEATING, None)
+    world.table.put(keys.TO_COME, None)
+    run.tell_all(f"Round {world.table.fields[keys.ROUND]}.")
     _edge(run, "start", "round", order(world))
-    moved = [each for each in order(world) if "next_rank" in each.fields]
+    moved = [each for each in order(world) if keys.NEXT_RANK in each.fields]
     for each in moved:
-        world.put(each, "rank", each.fields["next_rank"])
-        world.put(each, "next_rank", None)
+        world.put(each, keys.RANK, each.fields[keys.NEXT_RANK])
+        world.put(each, keys.NEXT_RANK, None)
     if len(moved) == len(order(world)):
         _break_ties(run, moved)
         _set_order(world, sorted(moved, key=_standing, reverse=True))
     for each in moved if len(moved) < len(order(world)) else ():
         _reseat(world, each)
-    for each in [each for each in order(world) if "delayed" in each.fields]:
+    for each in [each for each in order(world) if keys.DELAYED in each.fields]:
         seats = order(world)
-        at = max(0, seats.index(each) + each.fields["delayed"])
+        at = max(0, seats.index(each) + each.fields[keys.DELAYED])
         seats.remove(each)
         _set_order(world, [*seats[:at], each, *seats[at:]])
-        world.put(each, "delayed", None)
-    _begin_turn(run, order(world))
+        world.put(each, keys.DELAYED, None)
+    _begin_turn(run, world.table.get(keys.ORDER))
 
 
 def _go_round_again(run: Run) -> bool:
     if not (run.rules.turns and run.rules.turns.repeating):
         return False
-    run.world.put(run.world.table, "repeating", True)
-    return _begin_turn(run, order(run.world))
+    run.world.put(run.world.table, keys.REPEATING, True)
+    run.world.table.put(keys.TO_COME, None)
+    return _begin_turn(run, run.world.table.get(keys.ORDER))
 
 
 def _is_due(run: Run, entity: Entity) -> bool:
     """Everyone in play has one turn a round, and more while the game's `repeating while` holds for them."""
-    condition = run.rules.turns.repeating if run.rules.turns and "repeating" in run.world.table.fields else None
-    return entity.in_play and (condition is None or truth(condition.evaluate(run.frame(entity)), condition.span))
+    condition = run.rules.turns.repeating if run.rules.turns and keys.REPEATING in run.world.table.fields else None
+    return entity.in_play and is_in_order(entity) and features.decide(run.frame(entity), condition)
 
 
 def pass_finished_turns(run: Run) -> None:
@@ -227,13 +264,20 @@ def pass_finished_turns(run: Run) -> None:
         next_turn(run)
 
 
-def _begin_turn(run: Run, candidates: list[Entity]) -> bool:
-    entity = next((each for each in candidates if _is_due(run, each)), None)
-    if entity:
-        run.world.put(run.world.table, "turn", entity.id)
-        run.say(f"{entity.name}'s turn.")
-        _edge(run, "start", "turn", [entity])
-    return entity is not None
+def _begin_turn(run: Run, seats: list[str]) -> bool:
+    world, waited_for = run.world, None
+    for at, id in enumerate(seats):
+        if _is_due(run, entity := world.entity(id)):
+            world.table.put(keys.TURN, id)
+            if world.table.get(keys.TO_COME) is not None:
+                world.table.put(keys.TO_COME, seats[at + 1 :])
+            run.tell_all(f"{entity.name}'s turn.")
+            _edge(run, "start", "turn", [entity])
+            return True
+        waited_for = features.waited_for(world) if waited_for is None else waited_for
+        if id in waited_for and not world.table.get(keys.REPEATING):
+            _pass_over(run, [id])
+    return False
 
 
 def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = True) -> None:
@@ -242,8 +286,8 @@ def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = 
     if edge == "end":
         _announce(run, edge, period, who)
     if tick:
-        features.expire(run.frame(), edge, period, who[0] if period == "turn" else None)
-        world.put(world.table, f"clock:{period}", world.table.fields.get(f"clock:{period}", 0) + 1)
+        features.expire(run.frame(), edge, period, (None, who[0].id) if period == "turn" else (None,))
+        world.put(world.table, keys.CLOCK(period), world.table.fields.get(keys.CLOCK(period), 0) + 1)
     short = period in ("turn", "round")
     resetting = {period} if short else set(run.rules.periods[: run.rules.periods.index(period) + 1])
     for entity in who if edge == "start" or not short else ():
@@ -259,7 +303,7 @@ def _edge(run: Run, edge: str, period: str, who: Sequence[Entity], tick: bool = 
 def _announce(run: Run, edge: str, period: str, who: list[Entity]) -> None:
     for entity in who:
         try:
-            for moment in ("before", "on") if "name" in entity.fields else ():
+            for moment in ("before", "on") if entity.exists else ():
                 events.fire(run.frame(entity), moment, run.rules.event(edge), frozenset((period,)))
         except Cancelled:
             continue

@@ -7,6 +7,7 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, Undecided
 from rulebridge.dsl.runtime import hooks, resources, routines, values
 from rulebridge.dsl.runtime.run import Cancelled, Frame, Probed, Savepoint
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
 from rulebridge.dsl.runtime.things import Number, Words, declared, wrong_kind
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax import formulas as f
@@ -19,7 +20,7 @@ class Waiver(NamedTuple):
     frame: Frame
     currency: Any
     # None waives all of it.
-    amount: Number | None
+    amount: Number | Secret | None
 
 
 def currency_of(frame: Frame, name: Name) -> Any:
@@ -40,62 +41,63 @@ def charge(frame: Frame, line: s.Statement, priced_as: Any, words: Words) -> Non
             change = held_rule.hook.line
             assert isinstance(change, s.CostChange)
             if change.waives:
-                amount = values.number(inner, change.amount) if change.amount else None
+                amount = frame.run.watch.seal(values.number, inner, change.amount) if change.amount else None
                 frame.act.waivers.append(Waiver(held_rule.hook, inner, currency_of(inner, change.currency), amount))
             else:
                 bill.append((change.currency, inner, held_rule.hook.amount))
                 hooks.use(held_rule.hook, inner)
     for name, payer, amount_node in bill:
-        pay(frame, currency_of(payer, name), values.number(payer, amount_node), name)
+        pay(frame, currency_of(payer, name), frame.run.watch.seal(values.number, payer, amount_node), name)
 
 
-def pay(frame: Frame, currency: Any, amount: Number, name: Name) -> None:
-    act = frame.act
+def pay(frame: Frame, currency: Any, price: Number | Secret, name: Name) -> None:
+    act, amount, secret = frame.act, plain(price), isinstance(price, Secret)
     for waiver in [each for each in act.waivers if each.currency is currency and each.frame.them is frame.me]:
         if amount > 0:
-            amount = 0 if waiver.amount is None else amount - waiver.amount
+            amount = 0 if waiver.amount is None else amount - plain(waiver.amount)
+            secret = secret or isinstance(waiver.amount, Secret)
             act.waivers = [each for each in act.waivers if each is not waiver]
             hooks.use(waiver.hook, waiver.frame)
-            frame.run.say(f"{waiver.hook.label} waives {currency.name}.", None if frame.me.hidden else "")
+            frame.run.say(Line.about(frame.me, f"{waiver.hook.label} waives {currency.name}."))
     if amount <= 0 or frame.run.waives("cost"):
         return
     hooks.refuse_if_banned(frame, "forbid spending", currency, f"spend {currency.name}")
+    price = Secret(amount) if secret else amount
     if isinstance(currency, m.Routine):
-        routines.invoke(frame.copy(), currency, {"amount": amount}, span=name.span)
+        routines.invoke(frame.copy(), currency, {"amount": price}, span=name.span)
     else:
-        resources.spend(frame, currency, amount, name.span)
+        resources.spend(frame, currency, price, name.span)
+
+
+def _resources(who: Entity, rule: m.Hook) -> list[tuple[m.Value, f.Expr]]:
+    """What a rule costs in resources, unless some other rule has a say in that."""
+    costs = [(value, cost.amount) for cost in rule.line.costs if (value := m.value_of(cost.currency))]
+    return [] if costs and hooks.in_force(who, "cost", rule.key) else costs
+
+
+def can_never_pay(who: Entity, rule: m.Hook) -> bool:
+    return any(values.variant_of(who, resource) is None for resource, _ in _resources(who, rule))
 
 
 def plainly_short(who: Entity, option: m.Hook) -> bool:
     """Most options are out of reach for want of a resource that starts at 0, which is quicker to see than to try."""
-    for cost in option.line.costs:
-        resource = cost.currency.meaning
-        if (
-            isinstance(resource, m.Value)
-            and isinstance(cost.amount, f.Number)
-            and not hooks.in_force(who, "cost", option.key)
-        ):
-            variant = values.variant_of(who, resource)
-            if variant is None:
-                return True
-            have = who.fields.get(
-                resource.field, None if variant.line.max_entered else getattr(variant.line.starts, "value", None)
-            )
-            if (
-                type(have) is int
-                and have < cost.amount.value
-                and resource.sort == "resource"
-                and not variant.line.lowest
-            ):
-                return True
+    for resource, amount in _resources(who, option):
+        if (variant := values.variant_of(who, resource)) is None:
+            return True
+        starts = variant.line.starts
+        have = who.get(
+            resource.field, starts.value if isinstance(starts, f.Number) and not variant.line.max_entered else None
+        )
+        bounded_at_0 = resource.sort == "resource" and not variant.line.lowest
+        if type(have) is int and isinstance(amount, f.Number) and have < amount.value and bounded_at_0:
+            return True
     return False
 
 
 def can_begin(frame: Frame, attempt: Callable[[], Any]) -> bool:
     """Try something up to its first die or question, and take it all back. False if the rules refuse it."""
-    run = frame.run
-    start, was_probing, secrets = Savepoint(frame), run.probing, run.secrets
-    run.probing = True
+    start = Savepoint(frame)
+    frame.run.probing = True
     try:
         attempt()
     except (Refused, Undecided):
@@ -103,6 +105,5 @@ def can_begin(frame: Frame, attempt: Callable[[], Any]) -> bool:
     except (Probed, Cancelled):
         pass
     finally:
-        run.probing, run.secrets = was_probing, secrets
         start.restore()
     return True

@@ -10,7 +10,8 @@ from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Secret, as_list, is_same, label
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
+from rulebridge.dsl.runtime.things import as_list, is_same, label
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -42,11 +43,12 @@ def number_range(frame: Frame, lowest: Any, highest: Any) -> list[Any]:
 def fill(
     frame: Frame, givens: Mapping[str, s.Given], into: dict[str, Any], loose: Sequence[Any], span: Span | None
 ) -> None:
-    loose = list(loose)
+    loose, watch = list(loose), frame.run.watch
     unnamed = {key: given for key, given in givens.items() if key not in into}
     for key, given in givens.items():
         name = spoken(given.name.text)
-        allowed = choices_of(frame, given.choices) if given.choices else None
+        offered = watch.seal(choices_of, frame, given.choices) if given.choices else None
+        allowed = plain(offered)
         if unnamed.pop(key, None) is None:
             _refuse_word(into[key], given, span)
             into[key] = into[key] if allowed is None else _one_of(frame, into[key], allowed, name, span)
@@ -55,15 +57,15 @@ def fill(
         if found is not None:
             into[key] = found
         elif given.default:
-            into[key] = given.default.evaluate(frame)
+            into[key] = watch.seal(given.default.evaluate, frame)
         elif strays := _unwanted(frame, loose, unnamed):
             raise _stray(frame, strays, givens, span)
         elif allowed is None:
             raise Undecided("missing", f"This needs its {name}.", span, f"Add {key}=... to the command.")
-        elif allowed:
-            into[key] = choose(frame.run, frame.me, key, f"Which {name}?", allowed)
+        elif offered and allowed:
+            into[key] = choose(frame.run, frame.me, key, Line.for_all(f"Which {name}?"), offered)
         else:
-            raise Refused("no_choice", f"{frame.me.name} has no {name} to choose from.", span)
+            raise Refused("no_choice", f"{frame.me.name} has no {name} to choose from.", span).open()
     if loose:
         raise _stray(frame, loose, givens, span)
 
@@ -141,9 +143,9 @@ def _stray(frame: Frame, things: list[Any], givens: Mapping[str, s.Given], span:
 
 
 def _match(thing: Any, allowed: list[Any]) -> Any:
-    plain = thing.value if isinstance(thing, Secret) else thing
-    named = [each for each in allowed if isinstance(plain, m.Symbol) and m.Symbol.of(label(each)) == plain]
-    found = named or [each for each in allowed if is_same(each, plain)]
+    bare = plain(thing)
+    named = [each for each in allowed if isinstance(bare, m.Symbol) and m.Symbol.of(label(each)) == bare]
+    found = named or [each for each in allowed if is_same(each, bare)]
     if len(found) != 1:
         return None
     return Secret(found[0]) if isinstance(thing, Secret) else found[0]
@@ -154,14 +156,10 @@ def _one_of(frame: Frame, thing: Any, allowed: list[Any], name: str, span: Span 
     if found is None and frame.run.waives("all") and not isinstance(thing, m.Symbol):
         return thing
     if found is None:
-        raise _not_a_choice([thing], allowed, name, span)
+        raise _not_a_choice(thing, allowed, name, span)
     return found
 
 
-def _not_a_choice(things: list[Any], allowed: list[Any], name: str, span: Span | None) -> RuleError:
-    choices = listed(map(label, allowed)) or "none just now"
-    error = Refused(
-        "bad_value", f"{' '.join(map(label, things))} is not a choice of {name}.", span, f"The choices are {choices}."
-    )
-    error.public = f"That is not a choice of {name}." if any(isinstance(each, Secret) for each in things) else None
-    return error
+def _not_a_choice(thing: Any, allowed: list[Any], name: str, span: Span | None) -> RuleError:
+    hint = f"The choices are {listed(map(label, allowed)) or 'none just now'}."
+    return Refused("bad_value", f"{label(plain(thing))} is not a choice of {name}.", span, hint)

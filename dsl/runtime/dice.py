@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -91,6 +92,11 @@ class Group:
             else [die.value for die in self.standing]
         )
 
+    def copy(self) -> "Group":
+        twin = Group(self.handful, self.faces, self.value, list(map(copy, self.dice)))
+        twin.aside = self.aside
+        return twin
+
     def rescore(self) -> None:
         self.value = score(self.dice, self.handful.steps)
 
@@ -138,7 +144,7 @@ def draw(run: Run, handful: Handful, count: int) -> list[int]:
         raise Probed
     run.dice_left -= count
     if run.dice_left < 0:
-        raise RuleError("limit", f"One command may roll at most {limits.DICE_PER_COMMAND:,} dice.", handful.span)
+        raise RuleError("limit", f"One command may roll at most {limits.DICE_PER_COMMAND:,} dice.", handful.span).open()
     faces: list[int]
     if handful.lowest != 1 and isinstance(run.dice, Tape | HandDice):
         faces = run.dice.roll(handful.sides, count, handful.lowest)
@@ -188,7 +194,7 @@ def refuse_endless(step: Step, handful: Handful) -> None:
         verb = "reroll" if step.kind == "rr" else "explode"
         raise RuleError(
             "endless", f"Every face would {verb}, so this would never end.", handful.span, "Leave a face out."
-        )
+        ).open()
 
 
 def new_dice(run: Run, handful: Handful, count: int, effects: list[Step]) -> list[Die]:

@@ -3,10 +3,12 @@
 from fractions import Fraction
 from typing import Any
 
+from rulebridge.dsl import keys
 from rulebridge.dsl.errors import Undecided
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.questions import confirm
 from rulebridge.dsl.runtime.run import Frame, Run
+from rulebridge.dsl.runtime.secrecy import SEALED, Line, Secret, plain
 from rulebridge.dsl.runtime.tape import NEARNESS
 from rulebridge.dsl.runtime.things import Number, label, load, store, tidy
 from rulebridge.dsl.runtime.world import Entity, World
@@ -26,7 +28,7 @@ def between(run: Run, one: Entity, other: Entity) -> Number | None:
     beyond, within = _known(run.world, one, other)
     if within is not None and beyond == within:
         return within
-    here, there = (orders.positions.get(each.id) or each.fields.get("at") for each in (one, other))
+    here, there = (orders.positions.get(each.id) or each.get(keys.PLACE) for each in (one, other))
     return _measure(run, here, there) if here and there else None
 
 
@@ -38,11 +40,11 @@ def to_target(frame: Frame, span: Span) -> Number:
     return found
 
 
-def is_within(run: Run, centre: Entity, other: Entity, reach: Number) -> bool | None:
+def is_within(run: Run, centre: Entity, other: Entity, limit: Number | Secret) -> bool | None:
     """None if nobody knows. In an action the table is asked once, and the answer is kept until someone moves."""
-    exact = between(run, centre, other)
+    exact, reach, secret = between(run, centre, other), plain(limit), isinstance(limit, Secret)
     if exact is not None:
-        return exact <= reach
+        return bool(exact <= reach)
     beyond, within = _known(run.world, centre, other)
     if within is not None and within <= reach:
         return True
@@ -54,9 +56,10 @@ def is_within(run: Run, centre: Entity, other: Entity, reach: Number) -> bool | 
         (each for each in (run.orders.actor, other, centre) if each in (centre, other) and not each.is_npc), None
     )
     prompt = f"Is {other.name} within {spelled(run, reach)} of {centre.name}?"
-    near = confirm(run, who or run.world.table, f"{NEARNESS}:{_pair(centre, other)}:{reach}", prompt)
+    asked = run.world.table if secret or who is None else who
+    near = confirm(run, asked, f"{NEARNESS}:{_pair(centre, other)}:{reach}", Line.for_all(prompt))
     if near is not None:
-        remember(run.world, centre, other, *((beyond, reach) if near else (reach, within)))
+        remember(run.world, centre, other, beyond if near else reach, reach if near else within, secret)
     return near
 
 
@@ -65,21 +68,24 @@ def spelled(run: Run, distance: Number) -> str:
     return f"{label(distance)} {getattr(run.rules.measures.get('distance'), 'label', '')}".strip()
 
 
-def remember(world: World, one: Entity, other: Entity, beyond: Number | None, within: Number | None) -> None:
-    world.put(
-        world.table, f"apart:{_pair(one, other)}", {"who": [one.id, other.id], "range": [store(beyond), store(within)]}
-    )
+def remember(
+    world: World, one: Entity, other: Entity, beyond: Number | None, within: Number | None, secret: bool = False
+) -> None:
+    key, data = keys.APART(_pair(one, other)), {"who": [one.id, other.id], "range": [store(beyond), store(within)]}
+    # Unless it is exact, it keeps one end of what was known before.
+    secret = secret or (beyond != within and world.table.get(key, {}).get(SEALED))
+    world.table.put(key, data | {SEALED: True} if secret else data)
 
 
 def forget(world: World, entity: Entity | None = None) -> None:
     for field, data in list(world.table.fields.items()):
-        if field.startswith("apart:") and (entity is None or entity.id in data["who"]):
+        if keys.APART.has(field) and (entity is None or entity.id in data["who"]):
             world.put(world.table, field, None)
 
 
 def move(entity: Entity, to: list[Any] | None) -> None:
     forget(entity.world, entity)
-    entity.world.put(entity, "at", to)
+    entity.world.put(entity, keys.PLACE, to)
 
 
 def _pair(one: Entity, other: Entity) -> str:
@@ -87,7 +93,7 @@ def _pair(one: Entity, other: Entity) -> str:
 
 
 def _known(world: World, one: Entity, other: Entity) -> list[Number | None]:
-    data = world.table.fields.get(f"apart:{_pair(one, other)}")
+    data = world.table.fields.get(keys.APART(_pair(one, other)))
     return [load(world, each) for each in data["range"]] if data else [None, None]
 
 

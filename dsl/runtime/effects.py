@@ -9,6 +9,7 @@ from rulebridge.dsl.runtime import hooks, values
 from rulebridge.dsl.runtime.numbers import ROUNDERS, bounded
 from rulebridge.dsl.runtime.roll import Part, Scale
 from rulebridge.dsl.runtime.run import Frame, Run, Skip
+from rulebridge.dsl.runtime.secrecy import hides_stacks
 from rulebridge.dsl.runtime.things import NO_WORDS, Number, label
 from rulebridge.dsl.syntax.formulas import Dice
 from rulebridge.dsl.syntax.printer import show
@@ -97,10 +98,8 @@ def _winner(rivals: list[Applied], target: Any, skipped: list[Skip]) -> Applied:
         message = f"{first.label} ({first.place}) and {other.label} ({other.place}) both replace {target.name}."
         raise RuleError(
             "conflict", message, other.line.span, f'In the one that should win, add overrides "{first.label}".'
-        )
-    skipped += [
-        Skip(hook.label, f"overridden by {first.label}", frame.me.hidden) for hook, frame in rivals if hook is not first
-    ]
+        ).open()
+    skipped += [frame.skip(hook.label, f"overridden by {first.label}") for hook, frame in rivals if hook is not first]
     return standing[0]
 
 
@@ -126,7 +125,7 @@ def _unstacked(applied: list[Applied], skipped: list[Skip]) -> list[Applied]:
     for rivals in groups.values():
         kept.append(best := max(rivals, key=_size) if rivals[1:] else rivals[0])
         why = f"does not stack with {title(*best)}"
-        skipped += [Skip(title(*each), why, each[1].me.hidden) for each in rivals if each is not best]
+        skipped += [each[1].skip(title(*each), why) for each in rivals if each is not best]
     return kept
 
 
@@ -139,7 +138,7 @@ def title(hook: m.Hook, frame: Frame) -> str:
     holding = frame.holding
     return (
         label(holding)
-        if holding and holding.feature.one_for_each and hook.label == holding.feature.name
+        if holding and holding.feature.one_for_each and hook.label == holding.feature.name and not hides_stacks(holding)
         else hook.label
     )
 
@@ -149,14 +148,14 @@ def amount_of(hook: m.Hook, frame: Frame) -> Part:
     ready: Part | None = hook.ready or frame.me.bonuses.get(hook)
     if ready:
         return ready
-    run = frame.run
-    secrets = run.secrets
     try:
-        value = values.number(frame, hook.amount) if hook.fixed is None else hook.fixed
+        value, secret = (
+            frame.run.watch.measure(values.number, frame, hook.amount) if hook.fixed is None else (hook.fixed, False)
+        )
     except RuleError as error:
         raise hooks.blamed(error, hook.label) from None
-    part = Part(title(hook, frame), value, hook.place, run.secrets != secrets)
-    if hook.from_sheet and not frame.me.is_npc:
+    part = Part(title(hook, frame), value, hook.place, secret)
+    if hook.from_sheet and not secret and not frame.me.is_npc:
         frame.me.bonuses[hook] = part
     return part
 

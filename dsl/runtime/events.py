@@ -6,9 +6,10 @@ from typing import Any
 
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import costs, hooks, offers, values
-from rulebridge.dsl.runtime.run import HEAVY, Cancelled, Frame, Line, Savepoint, Skip, Stopped
+from rulebridge.dsl.runtime.run import HEAVY, Cancelled, Frame, Savepoint, Stopped
+from rulebridge.dsl.runtime.secrecy import Line, Secret, hides_rule, plain
 from rulebridge.dsl.runtime.tape import Stale
-from rulebridge.dsl.runtime.things import NO_WORDS, Number, Secret, Words, opened, words_of
+from rulebridge.dsl.runtime.things import NO_WORDS, Number, Words, words_of
 from rulebridge.dsl.runtime.world import HeldRule, Holding
 from rulebridge.dsl.syntax.source import Span
 
@@ -33,7 +34,7 @@ def handle(frame: Frame, moment: str, target: Any, words: Words, gone: Holding |
     for held_rule in waiting:
         hook, _, holding = held_rule
         # An earlier handler may have ended this one's feature.
-        ended = holding is not gone and holding.field is not None and holding.field not in holding.entity.fields
+        ended = holding is not gone and holding.field is not None and not holding.is_held
         if (
             not ended
             and (hook, holding.entity) not in frame.run.running
@@ -59,10 +60,12 @@ def _attempt(held_rule: HeldRule, frame: Frame, moment: str, target: Any) -> Non
             raise
         start.restore()
         if declines:
-            run.skipped.append(Skip(hook.label, hooks.reason(error), frame.me.hidden))
+            run.skipped.append(frame.skip(hook.label, error))
         else:
             heading = f"{error.rule} ({error.span.place if error.span else hook.place}) failed and changed nothing"
-            run.warnings.append(Line(f"{heading}: {error.message}", f"{heading}."))
+            run.warn(
+                Line(f"{heading}: {error.message}", None if hides_rule(frame.me, frame.holding) else f"{heading}.")
+            )
 
 
 def perform(held_rule: HeldRule, frame: Frame, priced_as: str | None) -> None:
@@ -106,13 +109,13 @@ def happen(
     frame: Frame,
     event: str,
     thing: Any,
-    amount: Number,
-    carry_out: Callable[[Number], Number],
+    amount: Number | Secret,
+    carry_out: Callable[[Number | Secret], Number | Secret],
     span: Span,
     again: bool = False,
 ) -> None:
     """Something is gained or lost. `before` handlers may change the amount or cancel; the rest hear what came of it."""
-    if amount <= 0:
+    if plain(amount) <= 0:
         return
     frame.run.step(span, HEAVY + len(frame.me.holdings))
     routine, words = frame.run.rules.event(event), words_of(thing)
@@ -123,8 +126,8 @@ def happen(
             fire(frame, "before", routine, words)
         except Cancelled:
             return
-        amount = values.as_number(frame, opened(frame.run, frame.act.facts["amount"]), span)
-        if amount > 0 and (done := carry_out(amount)):
-            hides = frame.me.hidden and not isinstance(thing, Holding) and hasattr(thing, "variants")
-            frame.act.facts["amount"] = Secret(done) if hides else done
+        watch = frame.run.watch
+        amount = watch.seal(lambda: values.as_number(frame, watch.unseal(frame.act.facts["amount"]), span))
+        if plain(amount) > 0 and plain(done := carry_out(amount)):
+            frame.act.facts["amount"] = done
             fire(frame, "on", routine, words, thing if isinstance(thing, Holding) else None)

@@ -1,19 +1,21 @@
 """Gaining and losing statuses and other features, and how long they last."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from rulebridge.dsl import limits
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.runtime import details, events, hooks, resources, values
 from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.things import Number, distinguishing, label, store, truth
-from rulebridge.dsl.runtime.world import Entity, Holding
+from rulebridge.dsl.runtime.secrecy import SEALED, Line, Secret, is_for_gm, plain
+from rulebridge.dsl.runtime.things import Number, distinguishing, label, stacks_of, store, truth
+from rulebridge.dsl.runtime.world import Entity, Holding, World
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Span
 
@@ -55,7 +57,7 @@ def rechoose(holding: Holding, choices: dict[str, Any]) -> None:
 
 
 def field_for(entity: Entity, feature: m.Feature, choices: Mapping[str, Any]) -> str:
-    field = f"has:{feature.id}"
+    field = keys.HOLDING(feature.id)
     if feature.one_for_each:
         chosen = choices[feature.one_for_each]
         field += ":" + key_of(str(chosen.get("word") or chosen.get("entity") if isinstance(chosen, dict) else chosen))
@@ -68,14 +70,17 @@ def most_stacks(frame: Frame, feature: m.Feature) -> Number:
     return values.number(frame.for_rule(Holding(feature, frame.me)), feature.most) if feature.most else 1
 
 
+def decide(frame: Frame, condition: Expr | None) -> bool:
+    """Whether a rule's condition holds, which is public whatever it reads."""
+    return condition is None or truth(frame.run.watch.open(condition.evaluate, frame), condition.span)
+
+
 def unmet(frame: Frame, holding: Holding) -> list[str]:
     """Why this feature may not be held. A requirement that cannot be decided yet is let pass."""
     feature, inner, found = holding.feature, frame.for_rule(holding), []
     for line in feature.requirements:
         try:
-            if (line.when is None or truth(line.when.evaluate(inner), line.when.span)) and not truth(
-                line.condition.evaluate(inner), line.condition.span
-            ):
+            if decide(inner, line.when) and not decide(inner, line.condition):
                 found.append(
                     for_owner(inner, line.message)
                     if line.message
@@ -102,7 +107,7 @@ def apply(
     giver: Frame,
     whom: Entity,
     feature: m.Feature,
-    count: Number,
+    count: Number | Secret,
     choices: dict[str, Any],
     duration: s.Duration | None,
     span: Span,
@@ -114,22 +119,21 @@ def apply(
     if not whom.id or not feature.is_taken:
         raise RuleError(
             "wrong_kind", f"{feature.name} cannot be given to {whom.name}.", span, "Name a character and a feature."
-        )
-    if count > 0 and not run.waives("all") and (rule := hooks.banned(frame, "immune to", feature)):
-        run.say(f"{whom.name} is immune to {feature.name} ({rule}).")
+        ).open()
+    if run.watch.strict and not feature.pack.is_game and is_for_gm(feature):
+        # Its effects would spell its text out.
+        run.watch.branch()
+    if plain(count) > 0 and not run.waives("all") and (rule := hooks.banned(frame, "immune to", feature)):
+        run.tell_all(f"{whom.name} is immune to {feature.name} ({rule}).")
         return
     field = field_for(whom, feature, choices)
 
-    def carry_out(amount: Number) -> Number:
-        old = whom.fields.get(field, {})
+    def carry_out(amount: Number | Secret) -> Number | Secret:
+        old, most = whom.fields.get(field, {}), run.watch.seal(most_stacks, frame, feature)
         before = old.get("stacks", 0)
-        stacks = whole(
-            min(before + amount, max(before, most_stacks(frame, feature))),
-            span,
-            "The number of stacks",
-            0,
-            limits.NUMBER,
-        )
+        wanted = before + plain(amount)
+        stacks = whole(min(wanted, max(before, plain(most))), span, "The number of stacks", 0, limits.NUMBER)
+        secret = old.get(SEALED) or isinstance(amount, Secret) or (isinstance(most, Secret) and wanted > most.value)
         if not stacks:
             return 0
         order = old.get("order") or _next_order(whom)
@@ -139,6 +143,7 @@ def apply(
             "namesakes": len(run.rules.features_by_id[feature.id]) > 1,
             "choices": choices,
             "giver": giver.me.id,
+            SEALED: bool(secret and feature.most),
             "until": lasts and _deadline(giver, whom, lasts),
         }
         with _moving_caps(frame, feature, building):
@@ -151,25 +156,29 @@ def apply(
     events.happen(frame, "gained", feature, count, carry_out, span, again=field in whom.fields)
 
 
-def remove(frame: Frame, holding: Holding, count: Number | None, span: Span, building: bool = False) -> None:
+def remove(frame: Frame, holding: Holding, count: Number | Secret | None, span: Span, building: bool = False) -> None:
     """Take away some stacks, or all. It is lost when the last one goes."""
     whom, field, world = holding.entity, holding.field, frame.run.world
     if field is None or field not in whom.fields:
         return
     frame, before = frame.turned_to(whom), holding.stacks
-    if count is not None and count < before:
-        left = whole(before - max(0, count), span, "The number of stacks", 0, limits.NUMBER)
-        world.put(whom, field, whom.fields[field] | {"stacks": left})
+    if count is not None and plain(count) < before:
+        left = whole(before - max(0, plain(count)), span, "The number of stacks", 0, limits.NUMBER)
+        world.put(
+            whom, field, whom.fields[field] | {"stacks": left} | ({SEALED: True} if isinstance(count, Secret) else {})
+        )
         _note(frame, holding, before, left)
         return
 
-    def carry_out(amount: Number) -> Number:
+    holding.data = holding.stored
+
+    def carry_out(amount: Number | Secret) -> Number | Secret:
         with _moving_caps(frame, holding.feature, building):
             world.put(whom, field, None)
         _note(frame, holding, before, 0)
         return amount
 
-    events.happen(frame, "lost", holding, before, carry_out, span)
+    events.happen(frame, "lost", holding, frame.run.watch.seal(stacks_of, holding), carry_out, span)
     # What a status counted goes with it. A feature's counters are kept, in case it is taken again.
     for value in world.rules.values_of.get(holding.feature, ()) if holding.feature.is_status else ():
         if values.variant_of(whom, value) is None:
@@ -184,7 +193,7 @@ def use_up(frame: Frame, holding: Holding) -> None:
 def activate(frame: Frame, holding: Holding, span: Span) -> None:
     whom, field = holding.entity, holding.field
     if field is None or not holding.feature.kind.one_active:
-        raise RuleError("wrong_kind", f"{holding.feature.name} is not of a kind with one active.", span)
+        raise RuleError("wrong_kind", f"{holding.feature.name} is not of a kind with one active.", span).open()
     before = next((each.name for each in whom.active if each.kind is holding.feature.kind), None)
     with resources.caps_moving(frame.turned_to(whom)):
         frame.run.world.put(whom, field, whom.fields[field] | {"order": _next_order(whom)})
@@ -192,7 +201,7 @@ def activate(frame: Frame, holding: Holding, span: Span) -> None:
 
 
 def _next_order(entity: Entity) -> int:
-    return 1 + max((int(data["order"]) for field, data in entity.fields.items() if field.startswith("has:")), default=0)
+    return 1 + max((int(data["order"]) for data in entity.under(keys.HOLDING).values()), default=0)
 
 
 def _moving_caps(frame: Frame, feature: m.Feature, building: bool) -> AbstractContextManager[None]:
@@ -202,9 +211,13 @@ def _moving_caps(frame: Frame, feature: m.Feature, building: bool) -> AbstractCo
 
 def _note(frame: Frame, holding: Holding, before: int, after: int) -> None:
     feature = holding.feature
-    if "off the sheet" not in feature.flags:
-        shown = (before, after) if feature.most else (before > 0, after > 0)
-        frame.run.note_change(holding.entity, label(holding), *shown, holding.entity.hidden and not feature.is_status)
+    if "off the sheet" in feature.flags:
+        return
+    sealed = holding.stored.get(SEALED)
+    shown = (before, after) if feature.most and not sealed else (before > 0, after > 0)
+    frame.run.note_change(holding.entity, label(holding), *shown, public=feature.is_status)
+    if sealed and after:
+        frame.run.say(Line(f"{holding.entity.name} has {after} of {label(holding)}. Players are not told how many."))
 
 
 def _deadline(giver: Frame, holder: Entity, duration: s.Duration) -> dict[str, Any]:
@@ -212,17 +225,25 @@ def _deadline(giver: Frame, holder: Entity, duration: s.Duration) -> dict[str, A
     ending = duration.ending
     table = giver.run.world.table.fields
     whose = {"holder": holder.id, "me": giver.me.id}.get(ending.whose)
-    under_way = "round" in table and whose in (None, table.get("turn")) if ending.period in ("turn", "round") else True
+    under_way = (
+        keys.ROUND in table and whose in (None, table.get(keys.TURN)) if ending.period in ("turn", "round") else True
+    )
+    count = giver.run.watch.seal(values.number, giver, duration.count) if duration.count else None
     if duration.count:
-        left = whole(values.number(giver, duration.count), duration.count.span, "A duration", 1, limits.NUMBER)
+        left = whole(plain(count), duration.count.span, "A duration", 1, limits.NUMBER)
         left += under_way and ending.period == "turn"
     else:
         left = 1 + (ending.next and under_way and duration.edge == "end")
-    return {"edge": duration.edge, "period": ending.period, "left": left, "whose": whose}
+    return {"edge": duration.edge, "period": ending.period, "left": left, "whose": whose} | (
+        {SEALED: True} if isinstance(count, Secret) else {}
+    )
 
 
-def expire(frame: Frame, edge: str, period: str, whose: Entity | None = None) -> None:
-    """Count down what lasts until this moment. When a span ends, so does all that was counted in shorter ones."""
+def expire(frame: Frame, edge: str, period: str, whose: Collection[str | None] = (None,)) -> None:
+    """Count down what lasts until this moment. When a span ends, so does all that was counted in shorter ones.
+
+    `whose` are the ids whose turn it is. None stands for what counts anyone's.
+    """
     world = frame.run.world
     periods = ["action", *world.rules.periods]
     for entity in list(world.everyone):
@@ -231,7 +252,7 @@ def expire(frame: Frame, edge: str, period: str, whose: Entity | None = None) ->
             if not until:
                 continue
             shorter = until["period"] in periods[: periods.index(period)]
-            due = (until["edge"], until["period"]) == (edge, period) and until["whose"] in (None, whose and whose.id)
+            due = (until["edge"], until["period"]) == (edge, period) and until["whose"] in whose
             if (due and until["left"] <= 1) or (shorter and edge == "end" and period not in ("turn", "round")):
                 remove(frame.run.frame(entity), holding, None, holding.feature.span)
             elif due and holding.field:
@@ -240,13 +261,26 @@ def expire(frame: Frame, edge: str, period: str, whose: Entity | None = None) ->
                 )
 
 
+def waited_for(world: World) -> set[str]:
+    """The ids of those whose turns something is counting."""
+    deadlines = (data.get("until") for each in world.everyone for data in each.under(keys.HOLDING).values())
+    return {each["whose"] for each in deadlines if each and each["whose"]}
+
+
 def ends(holding: Holding) -> str | None:
     """When it ends, in words."""
-    until, world = holding.data.get("until"), holding.entity.world
+    until, world = holding.stored.get("until"), holding.entity.world
     if not until:
         return None
-    period, left = until["period"], until["left"]
-    if period == "round" and "round" in world.table.fields:
-        return f"{until['edge']} of round {world.table.fields['round'] + left - (until['edge'] == 'end')}"
-    whose = f"{world.entity(until['whose']).name}'s" if until["whose"] else "the"
-    return f"{until['edge']} of {whose} {period}" + (f", {left} from now" if left > 1 else "")
+    if until.get(SEALED):
+        world.watch.read()
+    period, left, round = until["period"], until["left"], world.table.get(keys.ROUND)
+    if period == "round" and round is not None:
+        return f"{until['edge']} of round {round + left - (until['edge'] == 'end')}"
+    owner = world.find(until["whose"] or "")
+    which = (
+        f"{owner.name}'s {period}"
+        if owner
+        else f"the {period}" + " that its giver would have had" * bool(until["whose"])
+    )
+    return f"{until['edge']} of {which}" + (f", {left} from now" if left > 1 else "")

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided
-from rulebridge.dsl.runtime import distance, features, values
+from rulebridge.dsl.runtime import costs, distance, features, values
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
 from rulebridge.dsl.runtime.things import NO_WORDS, Words, is_same, load, words_of
 from rulebridge.dsl.runtime.world import Entity, HeldRule, Holding
@@ -22,23 +23,16 @@ def in_force(subject: Entity, phase: str, target: Any) -> list[HeldRule]:
         found = list(subject.hooks(phase, target, False))
         if (phase, target) in world.rules.reaching:
             if (phase, target) not in world.cache:
+                # A crowd that has no such resource as a rule costs need not be asked about each other's every roll.
+                far = (held for each in world.everyone for held in each.hooks(phase, target, True))
                 world.cache[phase, target] = [
-                    held_rule
-                    for each in world.everyone
-                    for held_rule in each.hooks(phase, target, True)
-                    if _has_means(held_rule)
+                    each for each in far if not costs.can_never_pay(each.holding.entity, each.hook)
                 ]
             found += world.cache[phase, target]
         # Replacements come first: `using` asks about the formula that is left.
         found.sort(key=lambda held_rule: (held_rule.hook.kind != "replace", held_rule.hook.order))
         world.cache[key] = found
     return found
-
-
-def _has_means(held_rule: HeldRule) -> bool:
-    """A crowd that has no such resource as a rule costs need not be asked about each other's every roll."""
-    currencies = (cost.currency.meaning for cost in held_rule.hook.line.costs)
-    return all(values.variant_of(held_rule.holding.entity, each) for each in currencies if isinstance(each, m.Value))
 
 
 def admit(
@@ -53,23 +47,23 @@ def admit(
     inner = frame.for_rule(holding)
     frame.run.steps += 1
     if hook.tests or hook.limit or hook.reach or holding.feature.suppressible:
-        secrets = frame.run.secrets
         try:
-            why, undecided = _obstacle(hook, inner)
+            why, undecided = frame.run.watch.open(_obstacle, hook, inner)
         except RuleError as error:
             raise blamed(error, hook.label) from None
-        finally:
-            # That a rule applies is an outcome, which players may see.
-            frame.run.secrets = secrets
         if why:
             # The game's own rules would fill every trace with what did not happen.
             if not undecided and hook.pack.is_game and not holding.feature.is_taken:
                 return None
-            quiet = "quiet" in holding.feature.flags and any(why.startswith(each) for _, each in hook.tests)
+            quiet = (
+                "quiet" in holding.feature.flags
+                and isinstance(why, str)
+                and why.startswith(tuple(each for _, each in hook.tests))
+            )
             if skipped is not None and (undecided or not quiet):
-                skipped.append(Skip(hook.label, why, holding.entity.hidden))
+                skipped.append(inner.skip(hook.label, why))
             elif undecided and skipped is None and not frame.run.probing:
-                frame.run.skipped.append(Skip(hook.label, why, holding.entity.hidden))
+                frame.run.skipped.append(inner.skip(hook.label, why))
             return None
     return inner
 
@@ -105,35 +99,30 @@ def _in_crowd(reach: s.Reach, owner: Entity, subject: Entity) -> bool:
     )
 
 
-def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str, bool]:
+def _obstacle(hook: m.Hook, frame: Frame) -> tuple[str | RuleError, bool]:
     """Why the rule does not apply, if it does not, and whether that is for want of knowing."""
     run, holding = frame.run, frame.holding
     if holding and holding.feature.suppressible and (rival := suppressor(frame, holding.feature)):
         return f"switched off by {rival}", False
-    doubt = ""
+    doubt: Undecided | None = None
     for test, why in hook.tests:
         try:
             if not test(frame):
                 return (why if frame.them is frame.me else f"{why} (for {frame.me.name})"), False
         except Undecided as error:
-            doubt = doubt or reason(error)
+            doubt = doubt or error
     if doubt:
         return doubt, True
     if hook.limit and not uses_left(frame, hook.counter, hook.limit):
         return f"used up for this {hook.limit.per}", False
     if hook.reach and hook.reach.within:
-        near = distance.is_within(run, frame.me, frame.them, values.number(frame, hook.reach.within))
+        near = distance.is_within(run, frame.me, frame.them, run.watch.seal(values.number, frame, hook.reach.within))
         if near is None:
             return f"the distance from {frame.me.name} is not known", True
         if not near:
             gap = distance.between(run, frame.me, frame.them)
             return f"{frame.me.name} is {'too far' if gap is None else distance.spelled(run, gap)} away", False
     return "", False
-
-
-def reason(error: RuleError) -> str:
-    text = (error.public or error.message).rstrip(".")
-    return text[0].lower() + text[1:] if text.startswith(("No ", "There ", "The ")) else text
 
 
 def suppressor(frame: Frame, feature: m.Feature) -> str | None:
@@ -157,7 +146,9 @@ def banned(frame: Frame, phase: str, target: Any, words: Words = NO_WORDS) -> st
 
 def refuse_if_banned(frame: Frame, phase: str, target: Any, what: str, words: Words = NO_WORDS) -> None:
     if not frame.run.waives("all") and (rule := banned(frame, phase, target, words or words_of(target))):
-        raise Refused("forbidden", f"{rule} does not let {frame.me.name} {what}.", hint="The GM can add waive=all.")
+        raise Refused(
+            "forbidden", f"{rule} does not let {frame.me.name} {what}.", hint="The GM can add waive=all."
+        ).open()
 
 
 def uses_left(frame: Frame, counter: str, limit: s.Limit) -> bool:
@@ -169,22 +160,22 @@ def count_use(frame: Frame, counter: str, limit: s.Limit) -> None:
     if (stamp := _stamp(frame, limit)) is None:
         run.used[frame.me, counter] = used
     else:
-        run.world.put(frame.me, f"used:{counter}", [stamp, used])
+        run.world.put(frame.me, keys.USES(counter), [stamp, used])
 
 
 def _uses(frame: Frame, counter: str, limit: s.Limit) -> int:
     if (stamp := _stamp(frame, limit)) is None:
         return frame.run.used.get((frame.me, counter), 0)
-    then, used = frame.me.fields.get(f"used:{counter}", (None, 0))
+    then, used = frame.me.fields.get(keys.USES(counter), (None, 0))
     return int(used) if then == stamp else 0
 
 
 def _stamp(frame: Frame, limit: s.Limit) -> int | None:
     """Which turn, round or other span this is. None if it lasts one command, as turns do outside a fight."""
     period, table = limit.per, frame.run.world.table.fields
-    if period == "action" or (period in ("turn", "round") and "round" not in table):
+    if period == "action" or (period in ("turn", "round") and keys.ROUND not in table):
         return None
-    return int(table.get(f"clock:{period}", 0))
+    return int(table.get(keys.CLOCK(period), 0))
 
 
 def use(hook: m.Hook, frame: Frame) -> None:

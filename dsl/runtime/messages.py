@@ -2,21 +2,27 @@
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.runtime.roll import Roll
-from rulebridge.dsl.runtime.run import Frame, Line
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
 from rulebridge.dsl.runtime.things import Number, as_list, label
 from rulebridge.dsl.syntax import statements as s
 
 
 def told(frame: Frame, message: s.Message) -> Line:
-    """The message in full, and with a ? for each hidden number."""
-    full, public = "", ""
+    """The message in full, and with a ? for each hidden number. Its author has opened the rest by writing it."""
+    run, full, public = frame.run, "", ""
     for piece in message.pieces:
-        secrets = frame.run.secrets
-        value = piece if isinstance(piece, str) else piece.evaluate(frame)
-        frame.run.step(None, 1 + len(value) // 20 if isinstance(value, str) else len(as_list(value)))
-        text = value if isinstance(value, str) else label(value)
-        hidden = frame.run.secrets != secrets or (isinstance(value, Roll) and value.secret)
-        hidden = hidden and any(isinstance(each, Number | Roll) for each in as_list(value))
+        if isinstance(piece, str):
+            run.step(None, 1 + len(piece) // 20)
+            full, public = full + piece, public + piece
+            continue
+        value = run.watch.seal(piece.evaluate, frame)
+        items = as_list(plain(value))
+        run.step(None, len(items))
+        text, sealed = label(plain(value)), isinstance(value, Secret)
+        hidden = any(
+            (sealed or each.unseen) if isinstance(each, Roll) else sealed and isinstance(each, Number) for each in items
+        )
         full, public = full + text, public + ("?" if hidden else text)
     return Line(full[: limits.TEXT_LENGTH], public[: limits.TEXT_LENGTH])
 

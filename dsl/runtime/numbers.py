@@ -26,7 +26,7 @@ def bounded(number: Number, span: Span | None) -> Number:
 
 
 def too_large(span: Span | None) -> RuleError:
-    return RuleError("limit", "This number is too large.", span, f"The limit is {limits.NUMBER:,}.")
+    return RuleError("limit", "This number is too large.", span, f"The limit is {limits.NUMBER:,}.").open()
 
 
 def calculate(left: Number, sign: str, right: Number, rounding: str, span: Span, right_span: Span) -> Number:
@@ -36,7 +36,7 @@ def calculate(left: Number, sign: str, right: Number, rounding: str, span: Span,
     if sign == "**":
         return _power(left, right, span, right_span)
     if right == 0:
-        raise RuleError("division_by_zero", "This divides by zero.", right_span, "Guard it, as in max(1, ...).")
+        raise RuleError("division_by_zero", "This divides by zero.", right_span, "Guard it, as in max(1, ...).").open()
     if sign == "%":
         # The remainder takes the sign of the left side, as in both VTTs.
         return tidy(size(left) % size(right) * (-1 if left < 0 else 1))
@@ -47,9 +47,9 @@ def calculate(left: Number, sign: str, right: Number, rounding: str, span: Span,
 
 def _power(base: Number, power: Number, span: Span, power_span: Span) -> Number:
     if power.denominator != 1:
-        raise RuleError("bad_value", "A power must be a whole number.", power_span)
+        raise RuleError("bad_value", "A power must be a whole number.", power_span).open()
     if base == 0 and power < 0:
-        raise RuleError("division_by_zero", "This divides by zero.", span)
+        raise RuleError("division_by_zero", "This divides by zero.", span).open()
     if size(power) > limits.NUMBER.bit_length() and base not in (-1, 0, 1):
         raise too_large(span)
     return bounded(Fraction(base) ** int(power), span)
@@ -62,5 +62,4 @@ def whole(number: Number, span: Span | None, what: str, lowest: int, highest: in
         error = RuleError("limit", f"{what} is {number}, and the limit is {highest:,}.", span)
     else:
         return int(number)
-    error.public = f"{what} must be a whole number from {lowest} to {highest:,}."
     raise error

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime import costs, events, hooks
 from rulebridge.dsl.runtime.questions import PASS, Question, ask, would_pass
-from rulebridge.dsl.runtime.run import Frame, Line, Probed, Run
+from rulebridge.dsl.runtime.run import Frame, Probed, Run
+from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.things import Words, label
 from rulebridge.dsl.runtime.world import Entity, HeldRule
 
@@ -21,7 +22,7 @@ class Occasion:
     taken: set[tuple[Entity, str]] = field(default_factory=set)
 
     def told(self, who: Entity) -> str:
-        """What is going on, with no number that players may not read."""
+        """What is going on, with no number that players may not read. Only the GM is shown the prompt of a blind roll."""
         frame, roll = self.frame, self.frame.roll
         if roll and roll.rule is self.target:
             whose = f"{frame.me.name}'s {roll.name}"
@@ -69,7 +70,7 @@ def _go_round(run: Run, occasions: list[Occasion]) -> None:
         repeatable = hook.limit and hook.limit.per == "action"
         offer.occasion.taken |= {(who, key) for key in (*hook.rivals, *([] if repeatable else [hook.key]))}
         passed.clear()
-        run.log.append(Line(*[f"{who.name} uses {hook.label}."] * 2))
+        run.tell_all(f"{who.name} uses {hook.label}.")
         events.perform(offer.held_rule, offer.frame, hook.key)
 
 
@@ -104,7 +105,7 @@ def _affordable(held_rule: HeldRule, frame: Frame) -> bool:
         if error.code == "limit":
             raise
         # A broken option must not stop the roll that it is offered on.
-        warning = Line(f"{held_rule.hook.label} ({held_rule.hook.place}) is not offered: {error.message}", None)
+        warning = Line(f"{held_rule.hook.label} ({held_rule.hook.place}) is not offered: {error.message}")
         frame.run.warnings += [warning] if warning not in frame.run.warnings else []
         return False
 

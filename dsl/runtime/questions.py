@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulebridge.dsl import limits
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl.errors import RuleError, listed, nearest
 from rulebridge.dsl.model import Feature
+from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Probed, Run
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
 from rulebridge.dsl.runtime.tape import Stale
-from rulebridge.dsl.runtime.things import label
+from rulebridge.dsl.runtime.things import Number, label
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.names import key_of
 
@@ -40,7 +42,7 @@ def ask(run: Run, question: Question) -> list[str] | None:
         raise Probed
     run.questions += 1
     if run.questions > limits.QUESTIONS:
-        raise RuleError("limit", f"One command may ask at most {limits.QUESTIONS} questions.")
+        raise RuleError("limit", f"One command may ask at most {limits.QUESTIONS} questions.").open()
     who = question.who
     if entry := run.dice.recall(question.name, who.id):
         answer: list[str] | None = entry["answer"]
@@ -52,7 +54,9 @@ def ask(run: Run, question: Question) -> list[str] | None:
     speaks = run.orders.speaks_for(who)
     try:
         answer = _ready_answer(question, run.orders.answers if speaks else {})
-    except RuleError:
+    except RuleError as error:
+        # The choices of a question to a player are open to players.
+        error.opened = bool(who.id) and not who.is_npc
         # Once dice are shown, an answer sent in advance that does not fit must not jam the action.
         if not run.dice.resumed:
             raise
@@ -70,7 +74,7 @@ def would_pass(run: Run, who: Entity, option: str) -> bool:
     return (
         orders.take_defaults
         and option not in orders.answers
-        and f"always:{option}" not in who.fields
+        and keys.ALWAYS(option) not in who.fields
         and orders.speaks_for(who)
     )
 
@@ -80,14 +84,14 @@ def _ready_answer(question: Question, sent: dict[str, list[str]]) -> list[str] |
     standing = question.who.fields
     if question.kind == "offer":
         wishes = {
-            each: sent.get(key_of(each)) or standing.get(f"always:{key_of(each)}") for each in question.options[:-1]
+            each: sent.get(key_of(each)) or standing.get(keys.ALWAYS(key_of(each))) for each in question.options[:-1]
         }
         wanted = {each: pick(YES_NO, words) == ["yes"] for each, words in wishes.items() if words}
         taken = [each for each in wanted if wanted[each]]
         return taken[:1] or ([PASS] if len(wanted) == len(wishes) else None)
     if question.name in sent:
         return pick(question.options, sent[question.name], question.most)
-    for words in standing.get(f"always:{question.name}", ()):
+    for words in standing.get(keys.ALWAYS(question.name), ()):
         # Standing answers are in order of preference, and one that is not on offer is no error.
         if found := _matching(question.options, words):
             return found[:1]
@@ -124,8 +128,27 @@ def _matching(options: Sequence[str], text: str) -> list[str]:
     return exact or [each for each in options if not each[-1].isdigit() and f"_{key}_" in f"_{key_of(each)}_"]
 
 
-def choose(run: Run, who: Entity, name: str, prompt: str, items: list[Any], most: int | None = None) -> Any:
-    """One of `items`, or with `most` a list of them. Nobody is asked where there is no choice."""
+def choose(
+    run: Run, who: Entity, name: str, prompt: Line, items: list[Any] | Secret, most: int | Secret | None = None
+) -> Any:
+    """One of `items`, or with `most` a list of them. Nobody is asked where there is no choice.
+
+    Where the choices would give a hidden number away, the GM chooses, and the answer is sealed.
+    """
+    secret = isinstance(items, Secret) and any(isinstance(each, Number | Roll) for each in items.value)
+    secret = secret or any(isinstance(each, Roll) and each.unseen for each in plain(items))
+    if (secret or isinstance(most, Secret)) and who.id and not who.is_npc:
+        who, prompt = run.world.table, Line(f"For {who.name}: {prompt.text}")
+    found = _choose(run, who, name, _worded(prompt, who), plain(items), plain(most))
+    return Secret(found) if secret else found
+
+
+def _worded(prompt: Line, who: Entity) -> str:
+    """Every player reads a question that is put to one of them."""
+    return prompt.text if who.is_npc or not who.id else prompt.public or "Choose."
+
+
+def _choose(run: Run, who: Entity, name: str, prompt: str, items: list[Any], most: int | None) -> Any:
     by_label: dict[str, Any] = {}
     names = Counter(each.name for each in dict.fromkeys(each for each in items if isinstance(each, Feature)))
     for item in items:
@@ -144,6 +167,6 @@ def choose(run: Run, who: Entity, name: str, prompt: str, items: list[Any], most
     return by_label[(ask(run, Question(who, name, kind, prompt, options, options[:1])) or options)[0]]
 
 
-def confirm(run: Run, who: Entity, name: str, prompt: str) -> bool | None:
-    answer = ask(run, Question(who, name, "choice", prompt, YES_NO, ["no"]))
+def confirm(run: Run, who: Entity, name: str, prompt: Line) -> bool | None:
+    answer = ask(run, Question(who, name, "choice", _worded(prompt, who), YES_NO, ["no"]))
     return None if answer is None else answer == ["yes"]

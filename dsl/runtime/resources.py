@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import events, values
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import Secret, plain
 from rulebridge.dsl.runtime.things import Number, label, load, size, store
 from rulebridge.dsl.syntax.source import Span
 
@@ -41,33 +43,34 @@ def put(frame: Frame, resource: m.Value, wanted: Number, span: Span) -> None:
         values.write(frame, resource, bounded(wanted, span), span)
 
 
-def change(frame: Frame, resource: m.Value, amount: Number, gaining: bool, span: Span) -> None:
+def change(frame: Frame, resource: m.Value, amount: Number | Secret, gaining: bool, span: Span) -> None:
     """Gain or lose, with the gained and lost events. An amount below zero counts as none."""
     current(frame, resource, span)
 
-    def carry_out(amount: Number) -> Number:
+    def carry_out(amount: Number | Secret) -> Number | Secret:
         before = current(frame, resource, span)
-        put(frame, resource, before + (amount if gaining else -amount), span)
-        return size(current(frame, resource, span) - before)
+        put(frame, resource, before + (plain(amount) if gaining else -plain(amount)), span)
+        done = size(current(frame, resource, span) - before)
+        # What a character's own resource came to is on their sheet, whatever caused it.
+        return Secret(done) if frame.me.hidden else done
 
-    secrets = frame.run.secrets
-    events.happen(frame, "gained" if gaining else "lost", resource, amount, carry_out, span)
-    frame.run.secrets = secrets
+    frame.run.watch.open(events.happen, frame, "gained" if gaining else "lost", resource, amount, carry_out, span)
 
 
-def spend(frame: Frame, resource: m.Value, amount: Number, span: Span) -> None:
+def spend(frame: Frame, resource: m.Value, amount: Number | Secret, span: Span) -> None:
     have = current(frame, resource, span)
-    if have - amount < (floor(frame, resource) or 0):
-        message = f"{frame.me.name} needs {label(amount)} {resource.name} and has {label(have)}."
+    if have - plain(amount) < (floor(frame, resource) or 0):
+        message = f"{frame.me.name} needs {label(plain(amount))} {resource.name} and has {label(have)}."
         error = Refused("cannot_pay", message, hint="The GM can add waive=cost.")
-        error.public = f"{frame.me.name} cannot pay for that." if frame.me.hidden else None
-        raise error
+        if frame.me.hidden:
+            raise error.open(f"{frame.me.name} cannot pay for that.")
+        raise error.open(f"{frame.me.name} has too little {resource.name}." if isinstance(amount, Secret) else None)
     change(frame, resource, amount, False, span)
 
 
 def refill(frame: Frame, resource: m.Value, span: Span) -> None:
     if resource.cap is None:
-        raise RuleError("wrong_kind", f"{resource.name} has no maximum to refill to.", span, "Use set.")
+        raise RuleError("wrong_kind", f"{resource.name} has no maximum to refill to.", span, "Use set.").open()
     variant, highest = values.variant_of(frame.me, resource), cap(frame, resource)
     if variant and variant.line.starts and highest is not None:
         put(frame, resource, highest, span)
@@ -78,18 +81,18 @@ def refill(frame: Frame, resource: m.Value, span: Span) -> None:
 def reset(frame: Frame, value: m.Value, quietly: bool = False) -> None:
     """Back to how it starts."""
     if value.field in frame.me.fields:
-        before = values.peek(frame, value)
+        before = values.glimpse(frame, value)
         frame.run.world.put(frame.me, value.field, None)
         variant = values.variant_of(frame.me, value)
         if variant and not variant.line.off_sheet and not quietly:
-            frame.run.note_change(frame.me, value.name, before, values.peek(frame, value))
+            frame.run.note_change(frame.me, value.name, before, values.glimpse(frame, value))
 
 
 def allow_excess(frame: Frame, resource: m.Value) -> bool:
     """Let a number that a person set stand above its cap, until the cap next falls. True if it is above."""
     highest = cap(frame, resource)
     over = highest is not None and current(frame, resource, resource.span) > highest
-    frame.run.world.put(frame.me, f"over:{resource.field}", store(highest) if over else None)
+    frame.run.world.put(frame.me, keys.OVER(resource.field), store(highest) if over else None)
     return over
 
 
@@ -98,9 +101,9 @@ def clamp(frame: Frame) -> None:
     me, world = frame.me, frame.run.world
     for resource in values.values_of(me):
         if resource.cap and resource.field in me.fields and (highest := cap(frame, resource)) is not None:
-            allowed = me.fields.get(f"over:{resource.field}")
+            allowed = me.fields.get(keys.OVER(resource.field))
             if current(frame, resource, resource.span) <= highest:
-                world.put(me, f"over:{resource.field}", None)
+                world.put(me, keys.OVER(resource.field), None)
             elif allowed is None or highest < load(world, allowed):
                 values.write(frame, resource, highest, resource.span)
 

@@ -27,7 +27,7 @@ class Part(NamedTuple):
     label: str
     value: Any
     source: str
-    secret: bool = False
+    secret: bool
     groups: Sequence[Group] = ()
     term: Term | None = None
 
@@ -78,6 +78,8 @@ class Roll:
     outcome: Symbol | None = None
     succeeded: bool | None = None
     settled = False
+    # Whether something hidden says what its dice count as.
+    veiled = False
     # Where rules have read its single dice, and whether one changed them. Odds tell apart only what rules do.
     read_at: Sequence[Span] = ()
     dice_changed = False
@@ -92,6 +94,16 @@ class Roll:
     @property
     def secret(self) -> bool:
         return self.frame.me.hidden or any(map(_IS_SECRET, self.parts))
+
+    @property
+    def unseen(self) -> bool:
+        """Whether its numbers must stay out of all that players read or are asked."""
+        return self.frame.run.watch.blind or self.secret
+
+    def read(self) -> None:
+        """A rule is about to read its numbers."""
+        if self.unseen:
+            self.frame.run.watch.read()
 
     @property
     def natural_groups(self) -> list[Group]:

@@ -11,7 +11,8 @@ from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, ref
 from rulebridge.dsl.runtime.numbers import bounded, whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
-from rulebridge.dsl.runtime.run import HEAVY, Frame, Line, Probed, Skip
+from rulebridge.dsl.runtime.run import HEAVY, Frame, Probed, Skip
+from rulebridge.dsl.runtime.secrecy import Line, Secret, plain
 from rulebridge.dsl.runtime.things import Number, TypedDice, load, size, truth, words_of
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.formulas import Expr, Name
@@ -40,7 +41,9 @@ def make(frame: Frame, rule: m.RollRule, live: bool = True, span: Span | None = 
 def begin(frame: Frame, rule: m.RollRule, span: Span | None = None) -> Roll:
     me = frame.me
     if rule.feature and rule.feature not in me.active:
-        raise Refused("not_held", f"{me.name} cannot roll {rule.name}.", span, f"It comes with {rule.feature.name}.")
+        raise Refused(
+            "not_held", f"{me.name} cannot roll {rule.name}.", span, f"It comes with {rule.feature.name}."
+        ).open()
     inner = frame.for_rule(me.active[rule.feature] if rule.feature else None)
     roll = inner.roll = Roll(rule.name, inner, stand_in(frame, rule) or rule.line.formula)
     roll.rule = rule
@@ -60,7 +63,7 @@ def of_formula(frame: Frame, formula: Expr, name: str) -> Roll:
     """Plan a formula that no rule is aimed at."""
     roll = Roll(name, frame, formula)
     roll.terms = [
-        Part(label, term.value, source) if isinstance(term, f.Number) else Term(label, source, term, frame, True)
+        Part(label, term.value, source, False) if isinstance(term, f.Number) else Term(label, source, term, frame, True)
         for label, source, term in formula.addends
     ]
     return roll
@@ -72,7 +75,7 @@ def aloud(frame: Frame, formula: Expr, name: str = "") -> Number:
         frame.copy(), formula, name or (frame.holding.feature.name if frame.holding else formula.span.text)
     )
     throw(roll)
-    frame.run.secrets += roll.secret
+    roll.read()
     total: Number = roll.total
     return total
 
@@ -98,12 +101,12 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
             if error.code == "unset":
                 raise
             found["add"].remove((hook, inner))
-            skipped.append(Skip(hook.label, hooks.reason(error), inner.me.hidden))
+            skipped.append(inner.skip(hook.label, error))
     edges: list[Part] = []
     if not _SIMPLE.issuperset(found):
         roll.scales = effects.scales(found)
         roll.die_effects = [
-            _die_effect(*each) for kind in ("reroll", "treat", "explode") for each in found.get(kind, ())
+            _die_effect(roll, *each) for kind in ("reroll", "treat", "explode") for each in found.get(kind, ())
         ]
         edges += [effects.amount_of(*each) for each in found.get("advantage", ())]
         lowering = (effects.amount_of(*each) for each in found.get("disadvantage", ()))
@@ -113,8 +116,8 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
         if isinstance(bonus := numbers.get("bonus"), TypedDice):
             roll.terms.append(Term("bonus", "command", bonus.formula, frame, False))
         elif bonus is not None:
-            roll.terms.append(Part("bonus", bonus, "command"))
-        edges += [Part("adv", numbers["adv"], "command")] if numbers.get("adv") else []
+            roll.terms.append(Part("bonus", bonus, "command", False))
+        edges += [Part("adv", numbers["adv"], "command", False)] if numbers.get("adv") else []
         roll.dc, roll.dc_typed = numbers.get("dc"), "dc" in numbers
     if edges:
         _net(roll, edges)
@@ -133,9 +136,7 @@ def _swap(roll: Roll, base: Frame, swaps: "dict[Any, effects.Applied]", skipped:
                 roll.terms[at] = term = term._replace(label=f"{text} ({hook.label})", source=hook.place)
                 used.append(swaps[key])
     unused = [each for each in swaps.values() if each not in used]
-    skipped += [
-        Skip(hook.label, f"this roll has no {hook.swapped.span.text}", inner.me.hidden) for hook, inner in unused
-    ]
+    skipped += [inner.skip(hook.label, f"this roll has no {hook.swapped.span.text}") for hook, inner in unused]
     return used
 
 
@@ -148,11 +149,12 @@ def _addition(hook: m.Hook, frame: Frame) -> Term | Part:
     )
 
 
-def _die_effect(hook: m.Hook, frame: Frame) -> Step:
-    line = hook.effect
-    tests = tuple((sign, values.number(frame, face)) for sign, face in line.faces)
-    amount = values.number(frame, line.amount) if line.amount else None
-    return Step(line.kind, amount, tests, line.span, line.just_one, hook.label)
+def _die_effect(roll: Roll, hook: m.Hook, frame: Frame) -> Step:
+    line, watch = hook.effect, frame.run.watch
+    tests = tuple((sign, watch.open(values.number, frame, face)) for sign, face in line.faces)
+    amount = watch.seal(values.number, frame, line.amount) if line.amount else None
+    roll.veiled = roll.veiled or isinstance(amount, Secret)
+    return Step(line.kind, plain(amount), tests, line.span, line.just_one, hook.label)
 
 
 def _net(roll: Roll, edges: list[Part]) -> None:
@@ -172,6 +174,8 @@ def throw(roll: Roll) -> None:
         raise Probed
     if run.before_throw:
         run.before_throw(roll)
+    if roll.frame.me.hidden or run.watch.blind:
+        run.watch.touched = True
     first = _try(roll)
     roll.tries = [first]
     if roll.advantage and any(part.groups for part in first):
@@ -183,25 +187,28 @@ def throw(roll: Roll) -> None:
 
 
 def _try(roll: Roll) -> list[Part]:
-    tray = Tray(roll.die_effects)
-    return [_part(term, tray) if type(term) is Term else term for term in roll.terms]  # type: ignore[misc]
+    tray, veiled = Tray(roll.die_effects), roll.veiled
+    return [_part(term, tray, veiled) if type(term) is Term else term for term in roll.terms]  # type: ignore[misc]
 
 
-def _part(term: Term, tray: Any) -> Part:
+def _part(term: Term, tray: Any, veiled: bool) -> Part:
     label, source, formula, frame, natural = term
-    run = frame.run
-    secrets, tray.groups, frame.tray = run.secrets, [], tray
+    watch = frame.run.watch
+    secrets, tray.groups, frame.tray = watch.count, [], tray
     try:
         value = formula.evaluate(frame)
         if type(value) is not int:
             label = value.name if natural and isinstance(value, m.Value) else label
             value = values.as_number(frame, value, formula.span)
     except RuleError as error:
+        if error.code == "bad_dice":
+            # It says which dice were wanted.
+            error.opened = not frame.me.hidden and watch.count == secrets
         raise error if natural else hooks.blamed(error, label) from None
     finally:
         frame.tray = None
     # Past NamedTuple's own constructor, which would take as long as the dice.
-    return tuple.__new__(Part, (label, value, source, run.secrets != secrets, tray.groups, term))
+    return tuple.__new__(Part, (label, value, source, veiled or watch.count != secrets, tray.groups, term))
 
 
 def try_totals(roll: Roll) -> list[Number]:
@@ -228,28 +235,25 @@ def add_up(roll: Roll) -> None:
 def _decide(roll: Roll) -> None:
     """Succeed on meeting the difficulty, unless the first of the game's outcomes that fits says otherwise."""
     run = roll.frame.run
-    secrets, roll.outcome = run.secrets, None
+    roll.outcome = None
     roll.succeeded = None if roll.dc is None else roll.total >= roll.dc
     for line in roll.rule.outcomes if roll.rule else ():
         try:
-            if line.when is None or truth(line.when.evaluate(roll.frame), line.when.span):
+            if line.when is None or truth(run.watch.open(line.when.evaluate, roll.frame), line.when.span):
                 roll.outcome, roll.succeeded = run.rules.symbols[line.name.key], line.word == "succeed as"
                 break
         except Undecided:
             continue
-    run.secrets = secrets
 
 
-def judge(roll: Roll, against: Number | Roll, secret: bool = False) -> None:
+def judge(roll: Roll, against: Number | Roll | Secret) -> None:
     """Against another roll, this one wins a tie, and the other is judged too."""
     for each in (roll, against):
         if isinstance(each, Roll) and each.dc_typed:
             each.dc_typed = False
-            each.frame.run.warnings.append(
-                Line(*[f"dc= was not used: the rules say what {each.name} is judged against."] * 2)
-            )
+            each.frame.run.warn(Line.for_all(f"dc= was not used: the rules say what {each.name} is judged against."))
     if not isinstance(against, Roll):
-        roll.dc, roll.dc_secret, roll.contest = against, secret, None
+        roll.dc, roll.dc_secret, roll.contest = plain(against), isinstance(against, Secret), None
         _decide(roll)
         return
     for one, other in ((roll, against), (against, roll)):
@@ -277,7 +281,7 @@ def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
     kind = hook.effect.kind
     if roll.tries and kind in ("swap", "replace"):
         message = f"{roll.name} has been rolled, so it is too late for this."
-        raise RuleError("too_late", message, hook.line.span, "Do it before the roll, not after.")
+        raise RuleError("too_late", message, hook.line.span, "Do it before the roll, not after.").open()
     if frame.run.probing:
         raise Probed
     if not roll.tries:
@@ -287,9 +291,9 @@ def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
     frame.run.step(hook.line.span, HEAVY + len(roll.parts) + sum(group.handful.count for group in roll.natural_groups))
     if kind == "add":
         late = _addition(hook, frame)
-        roll.late = [*roll.late, _part(late, Tray(roll.die_effects)) if isinstance(late, Term) else late]
+        roll.late = [*roll.late, _part(late, Tray(roll.die_effects), roll.veiled) if isinstance(late, Term) else late]
     elif kind in ("reroll", "treat", "explode"):
-        _change_dice(roll, _die_effect(hook, frame), frame)
+        _change_dice(roll, _die_effect(roll, hook, frame), frame)
     elif kind in ("advantage", "disadvantage"):
         _try_again(roll, effects.amount_of(hook, frame), kind == "advantage")
     else:
@@ -307,13 +311,17 @@ def _try_again(roll: Roll, edge: Part, best: bool) -> None:
 
 
 def _change_dice(roll: Roll, step: Step, frame: Frame) -> None:
+    # On copies, so that a rule which fails later leaves the dice as they were.
+    parts = [part._replace(groups=[group.copy() for group in part.groups]) for part in roll.tries[roll.kept]]
+    roll.tries = [parts if at == roll.kept else each for at, each in enumerate(roll.tries)]
     run, groups = frame.run, roll.natural_groups
     roll.dice_changed = True
     fitting = [(group, die) for group in groups for die in group.standing if not step.tests or step.matches(die.value)]
     if step.just_one and fitting:
         faces = sorted({int(die.value) for _, die in fitting})
-        unseen = roll.frame.me.hidden and not frame.me.is_npc
-        face = choose(run, run.world.table if unseen else frame.me, "die", f"{step.label}: which die?", faces)
+        unseen = roll.frame.me.hidden or run.watch.blind or any(part.secret for part in parts if part.groups)
+        prompt = Line.for_all(f"{step.label}: which die?")
+        face = plain(choose(run, frame.me, "die", prompt, Secret(faces) if unseen else faces))
         fitting = [pair for pair in fitting if pair[1].value == face][:1]
     for group in groups if step.kind == "explode" else ():
         refuse_endless(step._replace(kind="!"), group.handful)
@@ -322,9 +330,8 @@ def _change_dice(roll: Roll, step: Step, frame: Frame) -> None:
         change(run, group.handful, group.dice, die, step)
     for group in groups:
         group.rescore()
-    parts = roll.tries[roll.kept]
     parts[:] = [
-        _part(part.term, Replay(part.groups)) if part.term and part.term.natural and part.groups else part
+        _part(part.term, Replay(part.groups), roll.veiled) if part.term and part.term.natural and part.groups else part
         for part in parts
     ]
 
@@ -332,7 +339,7 @@ def _change_dice(roll: Roll, step: Step, frame: Frame) -> None:
 def keep_try(roll: Roll, total: Number, span: Span) -> None:
     totals = try_totals(roll)
     if total not in totals:
-        raise RuleError("bad_value", "No try of this roll has that total.", span, "Choose from tries.")
+        raise RuleError("bad_value", "No try of this roll has that total.", span, "Choose from tries.").open()
     if roll.frame.run.probing:
         raise Probed
     roll.kept = totals.index(total)

@@ -7,7 +7,8 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, listed
 from rulebridge.dsl.runtime import costs, details, events, features, hooks, values
 from rulebridge.dsl.runtime.run import Act, Cancelled, Frame, Stopped
-from rulebridge.dsl.runtime.things import Secret, TypedDice, Words, truth, words_of
+from rulebridge.dsl.runtime.secrecy import plain
+from rulebridge.dsl.runtime.things import TypedDice, Words, truth, words_of
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.source import Span
 
@@ -20,12 +21,12 @@ def variant_for(frame: Frame, routine: m.Routine, span: Span | None) -> m.Routin
         and variant.feature.suppressible
         and (rival := hooks.suppressor(frame, variant.feature))
     ):
-        raise Refused("forbidden", f"{rival} switches off {variant.feature.name}.", span)
+        raise Refused("forbidden", f"{rival} switches off {variant.feature.name}.", span).open()
     if variant is None:
         owners = listed(dict.fromkeys(each.feature.name for each in routine.variants if each.feature))
         raise Refused(
             "not_held", f"{frame.me.name} cannot {routine.name}.", span, f"It comes with {owners}, if switched on."
-        )
+        ).open()
     return variant
 
 
@@ -50,7 +51,7 @@ def invoke(
         details.fill(frame, variant.givens, frame.act.facts, loose, span)
         for key, detail in frame.act.facts.items():
             if isinstance(detail, TypedDice):
-                frame.act.facts[key] = values.as_number(frame, detail, routine.span)
+                frame.act.facts[key] = frame.run.watch.seal(values.as_number, frame, detail, routine.span)
         words = words_of(frame.roll).union(*(_words(frame.act.facts.get(key)) for key in (*variant.givens, *given)))
         if not _begin(frame, routine, variant, words, free):
             return None
@@ -69,7 +70,7 @@ def invoke(
 
 
 def _words(thing: Any) -> Words:
-    return words_of(thing.value if isinstance(thing, Secret) else thing)
+    return words_of(plain(thing))
 
 
 def _begin(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, words: Words, free: bool) -> bool:
@@ -82,10 +83,10 @@ def _begin(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, words: W
         if line.when and unmet and not run.waives("all"):
             raise Refused(
                 "requirement", f"To {routine.name}, {frame.me.name} needs {line.when.span.text}.", line.when.span
-            )
+            ).open()
         if line.limit and used_up:
             message = f"{frame.me.name} has no use of {routine.name} left this {line.limit.per}."
-            raise Refused("used_up", message, hint="The GM can add waive=limit.")
+            raise Refused("used_up", message, hint="The GM can add waive=limit.").open()
     elif unmet or used_up or hooks.banned(frame, "forbid", routine, words):
         return False
     try:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.model import Routine
+from rulebridge.dsl.runtime.secrecy import Line, Secret, hides_rule, plain, public_message
 from rulebridge.dsl.runtime.world import Entity, Holding, World
 from rulebridge.dsl.syntax.source import Span
 
@@ -19,17 +20,12 @@ _STEPS_EACH = 200
 HEAVY = 10
 
 
-class Line(NamedTuple):
-    """Something said. `public` is what players read, or None if they read nothing."""
-
-    text: str
-    public: str | None
-
-
 class Skip(NamedTuple):
+    """A rule that did not apply. `Frame.skip` makes them."""
+
     label: str
     why: str
-    secret: bool = False
+    secret: bool
 
 
 class Change(NamedTuple):
@@ -74,7 +70,8 @@ class Orders:
 
 
 class Run:
-    secrets = 0  # Counts reads of hidden numbers: whatever was worked out while it rose is hidden too.
+    """All that a rule can change here is taken back by a `Savepoint`, so a new field needs no care of its own."""
+
     steps = 0
     depth = 0
     dice_left = limits.DICE_PER_COMMAND
@@ -86,10 +83,14 @@ class Run:
     before_throw: "Callable[[Roll], None] | None" = None
     # Who has said `end turn`.
     finished: Entity | None = None
+    # The entry at which this action began, and how many it has made. A newcomer's id is made of the two.
+    action = 0
+    made = 0
 
     def __init__(self, world: World, dice: Any, orders: Orders | None = None) -> None:
         self.world = world
         self.rules = world.rules
+        self.watch = world.watch
         self.cast = len(world.entities)
         self.dice = dice
         self.orders = orders or Orders()
@@ -118,24 +119,30 @@ class Run:
         self.steps += count
         # What happens to everyone, such as the end of a fight, takes longer at a crowded table.
         if self.steps > limits.STEPS and self.steps > limits.STEPS + _STEPS_EACH * self.cast:
-            raise RuleError("limit", f"This takes more than {limits.STEPS:,} steps.", span, "Loop over less.")
+            raise RuleError("limit", f"This takes more than {limits.STEPS:,} steps.", span, "Loop over less.").open()
 
     def descend(self, span: Span | None, name: str) -> None:
         """Go one call deeper. The caller lowers `depth` again."""
         self.step(span)
         if self.depth >= limits.CALL_DEPTH:
             message = f"{name} leads back to itself, or is over {limits.CALL_DEPTH} rules deep."
-            raise RuleError("cycle", message, span, "Break the circle, or switch one rule off with disable.")
+            raise RuleError("cycle", message, span, "Break the circle, or switch one rule off with disable.").open()
         self.depth += 1
 
-    def say(self, text: str, public: str | None = "") -> None:
-        self.log.append(Line(text, text if public == "" else public))
+    def say(self, line: Line) -> None:
+        self.log.append(line)
+
+    def tell_all(self, text: str) -> None:
+        """For names and turns, which are no secret."""
+        self.log.append(Line(text, text))
 
     def warn(self, line: Line) -> None:
         self.warnings.append(line)
 
-    def note_change(self, who: Entity, what: str, before: Any, after: Any, secret: bool | None = None) -> None:
-        self.changes.append(Change(who, what, before, after, who.hidden if secret is None else secret))
+    def note_change(self, who: Entity, what: str, before: Any, after: Any, public: bool = False) -> None:
+        """It is as open as that one's sheet unless it is `public`, and closed if either side is sealed."""
+        secret = (who.hidden and not public) or Secret in (type(before), type(after))
+        self.changes.append(Change(who, what, plain(before), plain(after), secret))
 
 
 class Act:
@@ -180,6 +187,15 @@ class Frame:
         )
         return twin
 
+    def skip(self, label: str, why: str | RuleError) -> Skip:
+        """Why the rule of this frame did not apply."""
+        secret = hides_rule(self.me, self.holding)
+        if isinstance(why, RuleError):
+            public = public_message(why, self.run.watch)
+            text, secret = (public or why.message).rstrip("."), secret or public is None
+            why = text[0].lower() + text[1:] if text.startswith(("No ", "There ", "The ")) else text
+        return Skip(label, why, secret)
+
     def turned_to(self, entity: Entity) -> "Frame":
         """As another sees it. To my target, I am the target."""
         twin = self.copy()
@@ -197,20 +213,30 @@ class Frame:
 
 
 class Savepoint:
-    """Takes back what a rule did, though not the dice that it showed."""
+    """The whole of a run as it stands: the world, the run, its action and the roll in hand."""
+
+    # Never given back, or a rule could go on for ever and odds could miss what it looked at.
+    _SPENT = ("steps", "dice_left", "questions", "read_at", "dice_changed")
 
     def __init__(self, frame: Frame) -> None:
-        run, act = frame.run, frame.act
-        self.frame = frame
-        self.lengths = [(each, len(each)) for each in (run.changes, run.warnings, run.skipped, act.effects)]
-        self.marks = len(run.world.log), len(run.log)
-        self.copies = dict(act.facts), dict(run.used), list(frame.targets), list(act.waivers), set(run.fresh)
+        run, roll = frame.run, frame.roll
+        self.run, self.writes, self.said, self.secrets = run, len(run.world.log), len(run.log), run.watch.count
+        owners = (run, frame.act, *((roll.contest or [roll]) if roll else ()))
+        self.fields = [(own, own.copy()) for own in map(vars, owners)]
+        held = (frame.targets, *(each for _, saved in self.fields for each in saved.values()))
+        self.contents: list[tuple[Any, Any]] = [(each, each.copy()) for each in held if type(each) in (list, dict, set)]
 
     def restore(self) -> None:
-        frame = self.frame
-        run, act = frame.run, frame.act
-        run.world.roll_back(self.marks[0])
-        run.log[self.marks[1] :] = [each for each in run.log[self.marks[1] :] if not isinstance(each, Line)]
-        for each, length in self.lengths:
-            del each[length:]
-        act.facts, run.used, frame.targets[:], act.waivers, run.fresh = self.copies
+        """Dice that were shown stay shown."""
+        run = self.run
+        rolls = [each for each in run.log[self.said :] if not isinstance(each, Line)]
+        run.world.roll_back(self.writes)
+        for own, saved in self.fields:
+            spent = {key: own[key] for key in self._SPENT if key in own}
+            own.clear()
+            own.update(saved | spent)
+        for each, items in self.contents:
+            each.clear()
+            each.extend(items) if type(each) is list else each.update(items)
+        run.log += rolls
+        run.watch.count = self.secrets

@@ -24,6 +24,7 @@ class SeenEntered(Seen, Entered):
 class Stale(RuleError):
     def __init__(self) -> None:
         super().__init__("stale", "The table has changed, and this action no longer goes the same way.")
+        self.open()
 
 
 class Tape:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided, listed
 from rulebridge.dsl.runtime.roll import Roll
-from rulebridge.dsl.runtime.run import Run
+from rulebridge.dsl.runtime.secrecy import SEALED, Secret, hides_feature, hides_stacks
 from rulebridge.dsl.runtime.world import Entity, Holding, World
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import key_of
@@ -18,28 +18,11 @@ Words = frozenset[str]
 NO_WORDS: Words = frozenset()
 
 
-class Secret(NamedTuple):
-    """A value that was worked out from a hidden number."""
-
-    value: Any
-
-
 class TypedDice(NamedTuple):
     """Dice that someone typed where a number goes, as in `damage=2d6`. They are rolled when the number is needed."""
 
     name: str
     formula: Expr
-
-
-def sealed(run: Run, value: Any, secrets_before: int) -> Any:
-    return Secret(value) if run.secrets != secrets_before else value
-
-
-def opened(run: Run, value: Any) -> Any:
-    if type(value) is Secret:
-        run.secrets += 1
-        return value.value
-    return value
 
 
 def tidy(number: Number) -> Number:
@@ -87,7 +70,7 @@ def truth(thing: Any, span: Span) -> bool:
 
 
 def wrong_kind(span: Span, wanted: str, hint: str = "") -> RuleError:
-    return RuleError("wrong_kind", f"{span.text} is not {wanted}.", span, hint)
+    return RuleError("wrong_kind", f"{span.text} is not {wanted}.", span, hint).open()
 
 
 def distinguishing(holding: Holding) -> Any:
@@ -135,16 +118,35 @@ def is_same(left: Any, right: Any) -> bool:
         return left.key in words_of(right)
     left, right = _plain(left), _plain(right)
     if isinstance(left, Entity) and isinstance(right, m.Feature):
-        return right in left.active
+        return holds(left, [right])
     if isinstance(left, Entity) and isinstance(right, m.Kinds):
-        return any(feature.kind in right.kinds for feature in left.active)
+        return bool(held_of(left, right, True))
     if isinstance(left, Entity) and isinstance(right, m.Symbol):
-        return right.key in (left.side, left.id) or any(right.key == feature.key for feature in left.active)
+        named = (each for each in left.world.rules.features.get(right.key, ()) if each.key == right.key)
+        return right.key in (left.side, key_of(left.name)) or holds(left, list(named))
     if isinstance(right, m.Symbol | m.Kinds) or (isinstance(right, m.Feature) and isinstance(left, Roll | m.RollRule)):
         return right.key in words_of(left)
     if isinstance(left, m.Symbol):
         return left.key in words_of(right)
     return bool((left.rule if isinstance(left, Roll) and isinstance(right, m.RollRule) else left) == right)
+
+
+def holds(entity: Entity, features: list[m.Feature]) -> bool:
+    if any(hides_feature(entity, each) for each in features):
+        entity.world.watch.branch()
+    return any(each in entity.active for each in features)
+
+
+def held_of(entity: Entity, kinds: m.Kinds, active: bool) -> list[Holding]:
+    if entity.hidden and any(each.words[-1] not in ("status", "rule", "sort") for each in kinds.kinds):
+        entity.world.watch.branch()
+    return [each for each in entity.holdings if each.active == active and each.feature.kind in kinds.kinds]
+
+
+def stacks_of(holding: Holding) -> int:
+    if hides_stacks(holding):
+        holding.entity.world.watch.read()
+    return holding.stacks
 
 
 def _plain(thing: Any) -> Any:
@@ -166,13 +168,13 @@ def label(thing: Any) -> str:
             # `weapon Weapon` says nothing that its choice does not.
             return (
                 feature.name
-                if own is None
+                if own is None or isinstance(own, Secret)
                 else label(own)
                 if feature.key in feature.kind.words
                 else f"{feature.name} ({label(own)})"
             )
         case Secret():
-            return label(thing.value)
+            return "?"
         case int() | Fraction():
             return readable(str(tidy(thing)))
     return str(thing.name)
@@ -209,7 +211,7 @@ def store(thing: Any) -> Any:
         case TypedDice():
             return {"dice": thing.name}
         case Secret(value):
-            return {"secret": store(value)}
+            return {SEALED: store(value)}
         case list():
             return {"list": [store(each) for each in thing]}
         case Roll():
@@ -235,8 +237,8 @@ def load(world: World, data: Any) -> Any:
         return Fraction(data)
     if not data:
         return None
-    if "secret" in data:
-        return Secret(load(world, data["secret"]))
+    if SEALED in data:
+        return Secret(load(world, data[SEALED]))
     if "list" in data:
         return [item for item in (load(world, each) for each in data["list"]) if item is not None]
     if "dice" in data:

@@ -9,14 +9,13 @@ from rulebridge.dsl.runtime import effects, rolling
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.roll import Part, Roll, Scale, Working
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
+from rulebridge.dsl.runtime.secrecy import hides_value, plain
 from rulebridge.dsl.runtime.things import (
     Number,
-    Secret,
     TypedDice,
     as_list,
     declared,
     load,
-    opened,
     store,
     tidy,
     wrong_kind,
@@ -25,9 +24,6 @@ from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import written
 from rulebridge.dsl.syntax.source import Span
-
-# These say nothing of an NPC's strength.
-_OPEN_SORTS = ("toggle", "setting", "fact")
 
 
 def number(frame: Frame, node: Expr) -> Number:
@@ -42,7 +38,7 @@ def as_number(frame: Frame, thing: Any, span: Span) -> Number:
     if isinstance(thing, m.Value):
         return as_number(frame, read(frame, thing, span), span)
     if isinstance(thing, Roll) and thing.total is not None:
-        frame.run.secrets += thing.secret
+        thing.read()
         return tidy(thing.total)
     if isinstance(thing, TypedDice):
         return number(frame, thing.formula) if frame.tray else rolling.aloud(frame, thing.formula, thing.name)
@@ -53,7 +49,7 @@ def as_number(frame: Frame, thing: Any, span: Span) -> Number:
     if isinstance(thing, m.Symbol):
         raise RuleError(
             "bad_value", f"{thing.name} is a word, and {span.text} must be a number.", hint="Give a number."
-        )
+        ).open()
     raise wrong_kind(span, "a number", f"For a list, write sum({span.text}), count({span.text}) or {span.text} has 10.")
 
 
@@ -76,11 +72,14 @@ def read(
 ) -> Any:
     """The value for `frame.me`, with every effect. `parts` and `skipped` are filled with where it came from."""
     me, run = frame.me, frame.run
+    if me.hidden and hides_value(me, value.variants[-1]):
+        # Before anything else, since that it has no such value is hidden too.
+        run.watch.branch()
     variant = (value.sort != "constant" and me.cache.get(value)) or _variant(frame, value, span)
     stored = me.fields.get(value.field)
     if type(stored) is int and not value.changeable and parts is None:
-        if me.fields.get("sort") == "npc":
-            run.secrets += me.hidden
+        if me.hidden:
+            run.watch.read()
         return stored
     run.descend(span, value.name)
     try:
@@ -126,15 +125,17 @@ def _missing(me: Entity, message: str, span: Span, hint: str = "") -> Undecided:
 
 def _base(frame: Frame, value: m.Value, variant: m.ValueVariant, span: Span) -> Any:
     me, run, sort = frame.me, frame.run, variant.sort
+    if hidden := me.hidden and hides_value(me, variant):
+        run.watch.branch()
     if sort == "fact" and value.key in frame.act.facts:
-        return opened(run, frame.act.facts[value.key])
+        return run.watch.unseal(frame.act.facts[value.key])
     if sort == "toggle" and value.key in run.orders.toggles:
         return run.orders.toggles[value.key]
     stored = (run.world.table if sort == "setting" else me).fields.get(value.field)
     if stored is None and sort == "toggle":
         stored = run.world.table.fields.get(value.field)
     if stored is not None:
-        found = opened(run, load(run.world, stored))
+        found = run.watch.unseal(load(run.world, stored))
         run.steps += len(found) if isinstance(found, list) else 0
     elif value.cap and variant.line.max_entered and value.cap.field in me.fields:
         found = read(frame, value.cap, span)
@@ -154,9 +155,8 @@ def _base(frame: Frame, value: m.Value, variant: m.ValueVariant, span: Span) -> 
         raise _missing(
             me, f"{me.name}'s {value.name} is not set.", span, f"Write set {entered}=... as {written(me.name)}."
         )
-    if me.hidden and sort not in _OPEN_SORTS and isinstance(found, int | Fraction) and not isinstance(found, bool):
-        # A quantity is worked out from things that hide themselves, such as the damage in hand.
-        run.secrets += sort not in ("quantity", "constant")
+    if hidden and any(isinstance(each, Number) and type(each) is not bool for each in as_list(found)):
+        run.watch.read()
     return found
 
 
@@ -165,20 +165,22 @@ def _with_effects(
 ) -> Any:
     run, line = frame.run, variant.line
     notes = [] if skipped is None else skipped
-    secrets = run.secrets
+    secrets = run.watch.count
     found = effects.gather(frame, value, notes)
     frame.swaps = effects.swaps(found["swap"], value, notes) if "swap" in found else None
     if "replace" in found:
         hook, inner = found["replace"][0]
         inner = inner.turned_to(frame.me)
         inner.swaps = frame.swaps
-        total = hook.amount.evaluate(inner)
-        parts.append(Part(hook.label, total, hook.place))
+        total, secret = run.watch.measure(hook.amount.evaluate, inner)
+        parts.append(Part(hook.label, total, hook.place, secret))
     else:
-        total = _base(frame, value, variant, span)
+        total, secret = run.watch.measure(_base, frame, value, variant, span)
         entered = value.field in frame.me.fields or variant.formula is None
-        parts.append(Part("entered" if entered else _text(variant.formula), total, line.span.place))
+        parts.append(Part("entered" if entered else _text(variant.formula), total, line.span.place, secret))
     frame.swaps = None
+    if "replace" in found and hides_value(frame.me, variant):
+        run.watch.read()
     if found.keys() - {"replace", "swap"} or line.lowest or line.highest:
         added = [effects.amount_of(*each) for each in found.get("add", ())]
         parts += added
@@ -193,7 +195,7 @@ def _with_effects(
         effects.use_all(found)
         roll = frame.roll
         if roll and roll.total is None and all(each.name != value.name for each in roll.workings):
-            secret = run.secrets != secrets or frame.me.hidden
+            secret = run.watch.count != secrets or frame.me.hidden
             roll.workings = [*roll.workings, Working(value.name, total, parts, notes, secret)]
     return total
 
@@ -212,28 +214,32 @@ def write(frame: Frame, value: m.Value, new: Any, span: Span) -> None:
     owner = run.world.table if value.sort == "setting" else me
     if variant is None and value.sort not in ("setting", "toggle"):
         raise _missing(me, f"{me.name} has no {value.name}.", span)
-    plain = new.value if isinstance(new, Secret) else new
-    if value.sort == "toggle" and type(plain) is not bool:
+    bare = plain(new)
+    if value.sort == "toggle" and type(bare) is not bool:
         raise RuleError("wrong_kind", f"{value.name} is on or off.", span, "Set it to yes or no.")
-    run.step(span, HEAVY + len(as_list(plain)))
-    before = peek(frame, value)
+    run.step(span, HEAVY + len(as_list(bare)))
+    before = glimpse(frame, value)
     # A memory may hold an NPC's number, and must not put it on a player's sheet.
-    run.world.put(owner, value.field, store(new if value.sort == "memory" else plain))
+    run.world.put(owner, value.field, store(new if value.sort == "memory" else bare))
     if not (variant and variant.line.off_sheet):
-        secret = owner.hidden or (value.sort == "memory" and isinstance(new, Secret))
-        run.note_change(owner, value.name, before, peek(frame, value), secret)
+        run.note_change(owner, value.name, before, glimpse(frame, value))
 
 
-def peek(frame: Frame, value: m.Value) -> Any:
-    """The value if it can be worked out, and otherwise None. Reading it this way hides nothing."""
-    secrets, asks_distance = frame.run.secrets, frame.run.asks_distance
-    frame.run.asks_distance = False
+def glimpse(frame: Frame, value: m.Value) -> Any:
+    """The value, sealed if it is secret, or None if it cannot be worked out. Nobody is asked anything for it."""
+    run = frame.run
+    asks_distance, run.asks_distance = run.asks_distance, False
     try:
-        return read(frame, value, value.span)
+        return run.watch.seal(read, frame, value, value.span)
     except RuleError:
         return None
     finally:
-        frame.run.secrets, frame.run.asks_distance = secrets, asks_distance
+        run.asks_distance = asks_distance
+
+
+def peek(frame: Frame, value: m.Value) -> Any:
+    """As `glimpse`, for a decision and not for showing."""
+    return plain(glimpse(frame, value))
 
 
 def values_of(entity: Entity) -> list[m.Value]:

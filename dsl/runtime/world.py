@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rulebridge.dsl.model import HOUSE, Aim, Feature, Hook, Rules
+from rulebridge.dsl import keys
+from rulebridge.dsl.model import HOUSE, Aim, Feature, Hook, Rules, Value
+from rulebridge.dsl.runtime.secrecy import Watch
+from rulebridge.dsl.syntax.names import key_of
 
-TABLE = ""
 State = Mapping[str, Mapping[str, Any]]
 # A change to one of these changes which rules are in force.
-_HOLDS, _SWITCHES = "has:", ("off:", "name", "sort")
+_HOLDS, _SWITCHES = keys.HOLDING.prefix, (keys.SWITCHED_OFF.prefix, keys.NAME, keys.SORT, keys.OPEN_NPCS)
 
 
 class Holding:
@@ -24,15 +26,24 @@ class Holding:
         self.active = True
 
     @property
+    def stored(self) -> dict[str, Any]:
+        """As it is now or, once it is lost, as it last was."""
+        found: dict[str, Any] = self.entity.fields.get(self.field, self.data) if self.field else self.data
+        return found
+
+    @property
     def choices(self) -> dict[str, Any]:
-        data = self.entity.fields.get(self.field, self.data) if self.field else self.data
-        found: dict[str, Any] = data.get("choices", {})
+        found: dict[str, Any] = self.stored.get("choices", {})
         return found
 
     @property
     def stacks(self) -> int:
-        data = self.entity.fields.get(self.field, self.data) if self.field else self.data
-        return int(data.get("stacks", 1))
+        return int(self.stored.get("stacks", 1))
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it was taken or given, and still is."""
+        return self.field in self.entity.fields
 
 
 class HeldRule(NamedTuple):
@@ -42,12 +53,16 @@ class HeldRule(NamedTuple):
 
 
 class Entity:
-    __slots__ = ("bonuses", "cache", "fields", "id", "world")
+    """Someone at the table, or the table itself. An id is never given to another, and says nothing of a name."""
+
+    __slots__ = ("bonuses", "cache", "fields", "hidden", "id", "world")
 
     def __init__(self, world: "World", id: str, fields: dict[str, Any]) -> None:
         self.world = world
         self.id = id
         self.fields = fields
+        # Whether it is an NPC whose numbers players may not read.
+        self.hidden = False
         self.cache: dict[Any, Any] = {}
         # Parts that were worked out from its own numbers, until one of them next changes.
         self.bonuses: dict[Hook, Any] = {}
@@ -55,23 +70,55 @@ class Entity:
     def forget(self) -> None:
         self.cache.clear()
         self.bonuses.clear()
+        self.hidden = self.is_npc and not self.world.table.get(keys.OPEN_NPCS)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.fields.get(key, default)
+
+    def put(self, key: str, value: Any) -> None:
+        """Write a field, or delete it with None."""
+        self.world.put(self, key, value)
+
+    def keep_only(self, fields: Mapping[str, Any]) -> None:
+        for key in {**self.fields, **fields}:
+            self.put(key, fields.get(key))
+
+    def under(self, family: keys.Family) -> dict[str, Any]:
+        """What it has stored in one family of keys, by what follows the prefix."""
+        return {key.removeprefix(family.prefix): data for key, data in self.fields.items() if family.has(key)}
+
+    @property
+    def exists(self) -> bool:
+        return keys.NAME in self.fields
+
+    @property
+    def player(self) -> str | None:
+        return self.fields.get(keys.PLAYER)
+
+    @property
+    def sort(self) -> str | None:
+        return self.fields.get(keys.SORT)
+
+    def has_entered(self, value: Value) -> bool:
+        return value.field in self.fields
+
+    @property
+    def dormant(self) -> dict[str, dict[str, Any]]:
+        """By key, the stored holdings whose features are not in the rules now."""
+        stored = ((key, data) for key, data in self.fields.items() if keys.HOLDING.has(key))
+        return {key: data for key, data in stored if self.world.feature(data) is None}
 
     @property
     def name(self) -> str:
-        return str(self.fields.get("name", self.id or "GM"))
+        return str(self.fields.get(keys.NAME, "someone who is gone" if self.id else "GM"))
 
     @property
     def is_npc(self) -> bool:
-        return self.fields.get("sort") == "npc"
-
-    @property
-    def hidden(self) -> bool:
-        """Whether players may not read its numbers."""
-        return self.fields.get("sort") == "npc" and not self.world.table.fields.get("open_npcs")
+        return self.fields.get(keys.SORT) == "npc"
 
     @property
     def side(self) -> str:
-        return str(self.fields.get("side", "opponents" if self.is_npc else "players"))
+        return str(self.fields.get(keys.SIDE, "opponents" if self.is_npc else "players"))
 
     @property
     def holdings(self) -> list[Holding]:
@@ -91,9 +138,7 @@ class Entity:
     @property
     def in_play(self) -> bool:
         if "in play" not in self.cache:
-            self.cache["in play"] = "name" in self.fields and all(
-                "out of play" not in each.flags for each in self.active
-            )
+            self.cache["in play"] = self.exists and all("out of play" not in each.flags for each in self.active)
         return bool(self.cache["in play"])
 
     def hooks(self, phase: str, target: Any, far: bool) -> list[HeldRule]:
@@ -107,7 +152,7 @@ class Entity:
 
     def _holdings(self) -> list[Holding]:
         rules = self.world.rules
-        sort = rules.features_by_id.get(f"sort:{self.fields.get('sort')}", [])
+        sort = rules.features_by_id.get(f"sort:{self.sort}", [])
         held = [Holding(feature, self) for feature in (*rules.common, *sort)]
         stored = [(field, data) for field, data in self.fields.items() if field.startswith(_HOLDS)]
         newest: dict[Any, Holding] = {}
@@ -128,17 +173,31 @@ class Entity:
 
 
 class World:
-    def __init__(self, rules: Rules, state: State | None = None) -> None:
+    def __init__(self, rules: Rules, state: State | None = None, strict: bool = False) -> None:
+        """`strict` is for a state whose secrets were taken out."""
         self.rules = rules
         self.entities = {id: Entity(self, id, dict(fields)) for id, fields in (state or {}).items()}
-        self.table = self.entity(TABLE)
-        self.births: int = max(each.fields.get("born", 0) for each in self.entities.values())
+        self.table = self.entity(keys.TABLE)
+        self.births: int = max(each.get(keys.BORN, 0) for each in self.entities.values())
         self.log: list[tuple[Entity, str, Any]] = []
         self.cache: dict[Any, Any] = {}
+        self.watch = Watch(self, strict)
+        self._by_name = {key_of(each.name): each for each in self.entities.values() if each.exists}
+        self._forget_all()
+
+    def watch_anew(self) -> Watch:
+        """Each command and query starts with nothing hidden read."""
+        self.watch = Watch(self, self.watch.strict)
+        return self.watch
 
     def state(self) -> State:
         """Stored values are never changed in place, so this stays true while play goes on."""
         return {id: dict(entity.fields) for id, entity in self.entities.items() if entity.fields}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the table has stored that shapes every sheet."""
+        return {key: data for key, data in self.table.fields.items() if keys.is_setting(key)}
 
     def entity(self, id: str) -> Entity:
         """The entity with this id, which has no fields if it does not exist."""
@@ -147,14 +206,18 @@ class World:
         return self.entities[id]
 
     def find(self, id: str) -> Entity | None:
+        """The one with this id, unless they are gone."""
         found = self.entities.get(id)
-        return found if found and "name" in found.fields else None
+        return found if found and keys.NAME in found.fields else None
+
+    def named(self, name: str) -> Entity | None:
+        return self._by_name.get(key_of(name))
 
     @property
     def everyone(self) -> list[Entity]:
         if "everyone" not in self.cache:
-            named = (each for each in self.entities.values() if "name" in each.fields)
-            self.cache["everyone"] = sorted(named, key=lambda each: (each.fields.get("born", 0), each.id))
+            named = (each for each in self.entities.values() if each.exists)
+            self.cache["everyone"] = sorted(named, key=lambda each: (each.fields.get(keys.BORN, 0), each.id))
         found: list[Entity] = self.cache["everyone"]
         return found
 
@@ -193,6 +256,10 @@ class World:
         return [row for row in rows if row[2] != row[3]]
 
     def _write(self, entity: Entity, field: str, value: Any) -> None:
+        if field == keys.NAME:
+            if self.named(entity.name) is entity:
+                del self._by_name[key_of(entity.name)]
+            self._by_name |= {key_of(value): entity} if value else {}
         if value is None:
             entity.fields.pop(field, None)
         else:
@@ -213,4 +280,4 @@ class World:
 
 
 def switch_field(feature: Feature) -> str:
-    return f"off:{feature.pack.key}.{feature.id}"
+    return keys.SWITCHED_OFF(f"{feature.pack.key}.{feature.id}")

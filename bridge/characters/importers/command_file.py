@@ -9,7 +9,6 @@ from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.errors import RuleError, listed
-from rulebridge.dsl.runtime.world import State
 from rulebridge.dsl.syntax.command import Command, Word, joined, parse_command
 from rulebridge.dsl.syntax.names import key_of, quoted
 from rulebridge.dsl.syntax.source import Source, Span
@@ -41,7 +40,8 @@ def read(source: Source, table: Table, name: str | None, hint: str) -> Import:
             raise RuleError(result["error"]["code"], result["error"]["message"], line, error_hint)
         if question := result["question"]:
             raise RuleError("missing", f"This asks: {question['prompt']}", line, f"Add {question['name']}=...")
-        if _shared(rehearsal.table.state()) != _shared(table.state()):
+        # `set` reaches the table's settings whoever it names.
+        if rehearsal.table.world.settings != table.world.settings:
             raise RuleError("not_allowed", "This changes the whole table, not one character.", line, _TO_PLAY)
     warnings = [each for who in names.values() for each in sheets.build_warnings(rehearsal.frame(who))]
     return Import(list(names.values()), "table commands", rehearsal.commands, [], warnings)
@@ -73,8 +73,3 @@ def _checked(command: Command, names: dict[str, str], new_name: str | None) -> s
         if key_of(names[word.key]) != word.key or new_name:
             text = text[: word.span.start] + quoted(names[word.key]) + text[word.span.end :]
     return text
-
-
-def _shared(state: State) -> dict[str, object]:
-    """The table's own settings, which `set` reaches whoever it names."""
-    return {key: value for key, value in state.get("", {}).items() if key.startswith(("value:", "open_npcs"))}

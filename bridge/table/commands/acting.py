@@ -1,14 +1,16 @@
 """Rolls and actions."""
 
-from rulebridge.bridge.table.context import Context, Verb
+from rulebridge.bridge.table.context import Context
 from rulebridge.bridge.table.requests import require_gm
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl import model as m
 from rulebridge.dsl.api import prepare
 from rulebridge.dsl.checker.selectors import no_such_roll, rolls_named
-from rulebridge.dsl.errors import Refused, RuleError, listed
+from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.runtime import rolling, routines, values
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax.command import Word, joined
 from rulebridge.dsl.syntax.dialects import DIALECTS
@@ -59,8 +61,9 @@ def read_roll(context: Context) -> tuple[Frame, m.RollRule | f.Expr]:
                     rules, [f.Name(word.text, span=word.span) for word in words], rules.values.names(), "roll or value"
                 ) from None
             raise
+        if context.player is not None and any(isinstance(each, f.Name | f.Call) for each in what.walk()):
+            context.leave_secrets_out()
         actor = context.actor(needed=any(_is_own(each) for each in what.walk()))
-        _refuse_prying(context, what)
     frame = context.frame(actor)
     frame.act.facts = context.read_circumstances(actor)
     context.finish_reading()
@@ -85,31 +88,8 @@ def _one_roll(frame: Frame, found: list[m.RollRule], words: list[Word]) -> m.Rol
     return found[0]
 
 
-def _refuse_prying(context: Context, formula: f.Expr) -> None:
-    """A formula of a player's own could feel out an NPC's numbers, if only by whether it fails."""
-    prying = (f.Belonging, f.Has, f.Where, f.Within)
-    calls = [
-        each for each in formula.walk() if isinstance(each, f.Call) and isinstance(each.function.meaning, m.Function)
-    ]
-    aimed = any(each.hidden for each in context.targets())
-    if context.player is not None and (
-        aimed or any(isinstance(each, prying) for each in formula.walk()) or any(map(_looks_around, calls))
-    ):
-        raise Refused(
-            "not_allowed", "A player's own formula can read only their own character.", hint="Ask the GM to roll it."
-        )
-
-
-def _looks_around(call: f.Call) -> bool:
-    inside = list(call.function.means(m.Function).line.formula.walk())
-    return any(
-        isinstance(each, f.Belonging | f.Has)
-        or (isinstance(each, f.Call) and isinstance(each.function.meaning, m.Function) and _looks_around(each))
-        for each in inside
-    )
-
-
-def do(context: Context) -> bool:
+def _action(context: Context) -> tuple[m.Routine, int]:
+    """The longest run of words that names one, and its length."""
     words, rules = context.words, context.rules
     if not words:
         raise context.usage("This does not say what to do.")
@@ -125,12 +105,26 @@ def do(context: Context) -> bool:
             joined(words[:end]).span,
             "Try help.",
         )
-    gm_only = routine.gm_only
-    if gm_only:
+    if routine.gm_only:
         require_gm(context.player, f"use {routine.name}")
-    actor = context.actor(
-        needed=not gm_only or all(each.feature and each.feature.kind.key != "rule" for each in routine.variants)
-    )
+    return routine, end
+
+
+def _is_someones(routine: m.Routine) -> bool:
+    return not routine.gm_only or all(each.feature and each.feature.kind.key != "rule" for each in routine.variants)
+
+
+def _doer(context: Context) -> Entity:
+    return context.actor(needed=_is_someones(_action(context)[0]))
+
+
+def _roller(context: Context) -> Entity:
+    return context.actor(needed=False, or_sole=True)
+
+
+def do(context: Context) -> bool:
+    (routine, end), words, rules = _action(context), context.words, context.rules
+    actor = context.actor(needed=_is_someones(routine))
     frame = context.frame(actor)
     givens = routines.variant_for(frame, routine, None).givens
     given = {key: context.thing(context.settings.pop(key).values) for key in givens if key in context.settings}
@@ -141,13 +135,23 @@ def do(context: Context) -> bool:
     context.run.asks_distance = True
     routines.invoke(frame, routine, given, [context.thing([each]) for each in words[end:]])
     if not context.run.log and not context.run.changes:
-        context.run.say(f"{actor.name}: {routine.name}.")
+        context.run.tell_all(f"{actor.name}: {routine.name}.")
     return preview
 
 
 VERBS = [
     Verb(
-        "roll", roll, "roll NAME|FORMULA [as WHO] [adv=N] [bonus=N] [dc=N] [dice=7,4]", "Make one roll, with no cost."
+        "roll",
+        roll,
+        "roll NAME|FORMULA [as WHO] [adv=N] [bonus=N] [dc=N] [dice=7,4]",
+        "Make one roll, with no cost.",
+        doer=_roller,
     ),
-    Verb("do", do, "[do] ACTION ... [as WHO] [at TARGET, ...] [distance=N]", "Take one of the game's actions."),
+    Verb(
+        "do",
+        do,
+        "[do] ACTION ... [as WHO] [at TARGET, ...] [distance=N]",
+        "Take one of the game's actions.",
+        doer=_doer,
+    ),
 ]

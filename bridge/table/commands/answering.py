@@ -1,12 +1,15 @@
 """Answers to open questions, and standing answers."""
 
 from rulebridge.bridge.table import playing
-from rulebridge.bridge.table.context import Context, Verb, flag_of, whole_of
+from rulebridge.bridge.table.context import Context, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import controls
+from rulebridge.bridge.table.verbs import Verb
+from rulebridge.dsl import keys
 from rulebridge.dsl.errors import Refused, RuleError, listed, nearest, unknown
 from rulebridge.dsl.model import Symbol
 from rulebridge.dsl.runtime.questions import NONE, PASS, pick
+from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.syntax.command import Word
 
 
@@ -84,13 +87,9 @@ def always(context: Context) -> None:
         elif setting.values[0].key != "ask":
             for word in setting.values:
                 _refuse_nonsense(context, word)
-        context.world.put(actor, f"always:{key}", None if setting.values[0].key == "ask" else words)
-    standing = [
-        f"{field.removeprefix('always:')}={','.join(words)}"
-        for field, words in actor.fields.items()
-        if field.startswith("always:")
-    ]
-    context.run.say(f"{actor.name} always answers: {' '.join(standing) or 'nothing'}", None if actor.hidden else "")
+        actor.put(keys.ALWAYS(key), None if setting.values[0].key == "ask" else words)
+    standing = [f"{key}={','.join(words)}" for key, words in actor.under(keys.ALWAYS).items()]
+    context.run.say(Line.about(actor, f"{actor.name} always answers: {' '.join(standing) or 'nothing'}"))
 
 
 VERBS = [

@@ -3,15 +3,17 @@
 from typing import Any
 
 from rulebridge.bridge.table import sheets
-from rulebridge.bridge.table.context import Context, Verb, flag_of, number_of, whole_of
+from rulebridge.bridge.table.context import Context, flag_of, number_of, whole_of
 from rulebridge.bridge.table.requests import ANY_PLAYER, require_gm
-from rulebridge.dsl import limits
+from rulebridge.bridge.table.verbs import Verb
+from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.errors import RuleError, listed, unknown
 from rulebridge.dsl.runtime import cast, clock, details, events, resources, values
 from rulebridge.dsl.runtime.numbers import whole
-from rulebridge.dsl.runtime.run import Frame, Line
+from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import Line, plain
 from rulebridge.dsl.runtime.things import is_same, label
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.command import Setting
@@ -27,8 +29,8 @@ def new(context: Context) -> None:
     name = context.subject("a name")
     entity = context.run.orders.actor = cast.create(context.run, name.text, sort, name.span)
     if context.player not in (None, ANY_PLAYER):
-        context.world.put(entity, "player", context.player)
-    context.run.say(f"{entity.name} is at the table.")
+        entity.put(keys.PLAYER, context.player)
+    context.run.tell_all(f"{entity.name} is at the table.")
     _set_all(context, [entity])
     context.run.changes.clear()
     warn_of_build(context, entity)
@@ -38,7 +40,7 @@ def set_values(context: Context) -> None:
     if not context.settings:
         raise context.usage("This sets nothing.")
     sorts = [
-        {each.sort for each in context.rules.values.get(key, ())} for key in context.settings if key != "open_npcs"
+        {each.sort for each in context.rules.values.get(key, ())} for key in context.settings if key != keys.OPEN_NPCS
     ]
     nobody = not context.command.actor and not context.command.targets and context.player is None
     whom = [context.world.table] if nobody and all(each & {"setting", "toggle"} for each in sorts) else context.whom()
@@ -50,7 +52,7 @@ def set_values(context: Context) -> None:
 
 def warn_of_build(context: Context, entity: Entity, already: list[str] | None = None) -> None:
     found = [each for each in sheets.build_warnings(context.run.frame(entity)) if each not in (already or ())]
-    context.run.warnings += [Line(each, None if entity.hidden else each) for each in found]
+    context.run.warnings += [Line.about(entity, each) for each in found]
 
 
 def _set_all(context: Context, whom: list[Entity]) -> None:
@@ -68,15 +70,17 @@ def _set_all(context: Context, whom: list[Entity]) -> None:
             events.was_set(frame, value)
         for value in (each for each in touched if each and each.sort == "resource"):
             if resources.allow_excess(frame, value):
-                text = f"{entity.name}'s {value.name} is above its maximum of {label(resources.cap(frame, value))}."
-                context.run.warnings.append(Line(text, None if entity.hidden else text))
+                cap = frame.run.watch.seal(resources.cap, frame, value)
+                most = label(plain(cap) if entity.hidden else cap)
+                text = f"{entity.name}'s {value.name} is above its maximum of {most}."
+                context.run.warn(Line.about(entity, text))
 
 
 def _set(context: Context, frame: Frame, setting: Setting) -> m.Value | None:
     me, name, world = frame.me, setting.name, context.world
-    if name.key in ("side", "open_npcs") and name.key not in context.rules.values:
+    if name.key in (keys.SIDE, keys.OPEN_NPCS) and name.key not in context.rules.values:
         require_gm(context.player, f"set {name.text}")
-        owner, new = (me, setting.value.key) if name.key == "side" else (world.table, flag_of(setting.value))
+        owner, new = (me, setting.value.key) if name.key == keys.SIDE else (world.table, flag_of(setting.value))
         context.run.note_change(owner, name.key, None, m.Symbol.of(new) if isinstance(new, str) else new)
         world.put(owner, name.key, new)
         return None
@@ -152,15 +156,7 @@ def copy(context: Context) -> None:
     title = name.text if name else original.name
     for _ in range(whole(whole_of(count), count.span, "The count", 1, limits.ENTITIES) if count else 1):
         title = cast.free_name(context.run, title)
-        twin = cast.create(context.run, title, original.fields["sort"], None)
-        for field, data in original.fields.items():
-            held = context.world.feature(data) if field.startswith("has:") else None
-            if field in ("side", "waived") or field.startswith("value:") or (held and not held.is_status):
-                context.world.put(twin, field, data)
-        for resource in values.values_of(twin):
-            if resource.sort == "resource":
-                context.world.put(twin, resource.field, None)
-        context.run.say(f"{twin.name} is at the table.")
+        context.run.tell_all(f"{cast.copy(context.run, original, title).name} is at the table.")
 
 
 def dismiss(context: Context) -> None:
@@ -176,18 +172,16 @@ def assign(context: Context) -> None:
     context.finish_reading(["player"])
     if entity.is_npc:
         raise RuleError("wrong_kind", f"{entity.name} is an NPC, and NPCs are the GM's.", context.command.span)
-    context.world.put(entity, "player", player.text if player else None)
-    context.run.say(f"{entity.name} is played by {player.text if player else 'anyone'}.")
+    entity.put(keys.PLAYER, player.text if player else None)
+    context.run.tell_all(f"{entity.name} is played by {player.text if player else 'anyone'}.")
 
 
 def waive(context: Context) -> None:
     entity = context.entity(context.subject("a character"))
     context.finish_reading()
     found = sheets.build_warnings(context.run.frame(entity))
-    context.world.put(entity, "waived", [*entity.fields.get("waived", ()), *found] or None)
-    context.run.say(
-        f"Waived for {entity.name}: {' '.join(found) or 'nothing is wrong.'}", None if entity.hidden else ""
-    )
+    sheets.waive(entity, found)
+    context.run.say(Line.about(entity, f"Waived for {entity.name}: {' '.join(found) or 'nothing is wrong.'}"))
 
 
 VERBS = [

@@ -5,17 +5,19 @@ from typing import Any
 
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.commands.cast import warn_of_build
-from rulebridge.bridge.table.context import Context, Verb, whole_of
+from rulebridge.bridge.table.context import Context, whole_of
 from rulebridge.bridge.table.requests import require_gm
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime import features
 from rulebridge.dsl.runtime.numbers import whole
+from rulebridge.dsl.runtime.secrecy import Line, is_for_gm
 from rulebridge.dsl.runtime.things import is_same, label
 from rulebridge.dsl.runtime.world import Entity, Holding, switch_field
 from rulebridge.dsl.syntax.command import joined
-from rulebridge.dsl.syntax.names import written
+from rulebridge.dsl.syntax.names import key_of, written
 
 
 def _feature(context: Context, prefer: Callable[[m.Feature], bool] | None = None) -> tuple[m.Feature, list[Any]]:
@@ -56,7 +58,7 @@ def take(context: Context) -> None:
         warned, unmet = sheets.build_warnings(frame), sheets.all_unmet(frame)
         choices = features.choose_for(frame, feature, given, loose, span)
         field = features.field_for(entity, feature, choices)
-        old = entity.fields.get(field)
+        old = entity.get(field)
         # Asked before as well as after, or a feature's own bonus could meet its requirement.
         early = (
             []
@@ -73,18 +75,16 @@ def take(context: Context) -> None:
             _refuse_unmet(context, entity, unmet, early)
             warn_of_build(context, entity, warned)
         if "placeholder" in feature.flags:
-            run.say(
-                f"{feature.name}: {' '.join(feature.notes) or 'its text is not included, so it does nothing yet.'}",
-                None if entity.hidden else "",
-            )
+            notes = " ".join(feature.notes) or "its text is not included, so it does nothing yet."
+            run.say(Line.about(entity, f"{feature.name}: {notes}"))
 
 
 def _retake(context: Context, holding: Holding, choices: dict[str, Any]) -> None:
     """Taking what one has changes its choices, or makes it the active one."""
     entity, name = holding.entity, label(holding)
-    if choices != holding.data.get("choices", {}):
-        context.world.put(entity, holding.field or "", holding.data | {"choices": choices})
-        context.run.say(f"{entity.name}'s {name} is changed.", None if entity.hidden else "")
+    if choices != holding.choices:
+        features.rechoose(holding, choices)
+        context.run.say(Line.about(entity, f"{entity.name}'s {name} is changed."))
     elif holding.feature not in entity.active:
         features.activate(context.run.frame(entity), holding, context.command.span)
     else:
@@ -99,9 +99,8 @@ def _refuse_unmet(context: Context, entity: Entity, before: list[str], early: Se
         each for each in dict.fromkeys((*early, *sheets.all_unmet(context.run.frame(entity)))) if each not in before
     ]
     if found and not context.run.waives("all"):
-        raise Refused("requirement", " ".join(found), hint="The GM can add waive=all.")
-    if found:
-        context.world.put(entity, "waived", [*entity.fields.get("waived", ()), *found])
+        raise Refused("requirement", " ".join(found), hint="The GM can add waive=all.").open()
+    sheets.waive(entity, found)
 
 
 def drop(context: Context) -> None:
@@ -130,15 +129,10 @@ def drop(context: Context) -> None:
 
 def _drop_dormant(context: Context, whom: list[Entity]) -> bool:
     """Let go of a feature whose pack is no longer loaded."""
-    world, key = context.world, joined(context.words).key if context.words else ""
-    held = [(each, field, data) for each in whom for field, data in each.fields.items() if field.startswith("has:")]
-    dormant = [
-        (each, field, data)
-        for each, field, data in held
-        if m.Symbol.of(data["name"]).key == key and world.feature(data) is None
-    ]
+    key = joined(context.words).key if context.words else ""
+    dormant = [(each, *held) for each in whom for held in each.dormant.items() if key_of(held[1]["name"]) == key]
     for entity, field, data in dormant:
-        world.put(entity, field, None)
+        entity.put(field, None)
         context.run.note_change(entity, data["name"], True, False)
     return bool(dormant)
 
@@ -158,9 +152,8 @@ def switch(context: Context) -> None:
             "wrong_kind", f"Every {feature.name} needs these rules.", word.span, "Switch off one named rule."
         )
     context.world.put(context.world.table, switch_field(feature), off or None)
-    context.run.say(
-        f"{feature.name} is off. To undo this: enable {written(feature.name)}" if off else f"{feature.name} is on."
-    )
+    said = f"{feature.name} is off. To undo this: enable {written(feature.name)}" if off else f"{feature.name} is on."
+    context.run.say(Line(said, None if is_for_gm(feature) else said))
 
 
 VERBS = [

@@ -7,9 +7,11 @@ from typing import Any
 
 from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table import playing, records
-from rulebridge.bridge.table.context import Context, Verb, whole_of
+from rulebridge.bridge.table.context import Context, whole_of
 from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.bridge.table.views import player_view, view
+from rulebridge.dsl import keys
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime.tape import Retake, Tape, faces_of
 from rulebridge.dsl.syntax.command import parse_command
@@ -46,9 +48,11 @@ def _chosen(context: Context) -> list[Entry]:
 def _reverse(context: Context, entries: list[Entry]) -> Record:
     table, world, last = context.table, context.world, entries[-1]
     mark = len(world.log)
-    changes = [each for each in last.changes if not each[1].startswith(playing.OPEN)]
+    changes = [each for each in last.changes if not keys.OPEN_ACTION.has(each[1])]
     _refuse_if_overtaken(context, last, changes)
     for entity, field, before, _ in changes:
+        if field == keys.NAME and before and (taken := world.named(before)) and taken.id != entity:
+            raise Refused("overtaken", f"Someone else is called {taken.name} now.", hint="Dismiss that one first.")
         world.put(world.entity(entity), field, before)
     waiting = [each for each in playing.open_actions(world) if each.began == last.action]
     for action in waiting:
@@ -61,6 +65,8 @@ def _reverse(context: Context, entries: list[Entry]) -> Record:
     )
     swapped = [each | {"before": each["after"], "after": each["before"]} for each in last.record.get("changes", ())]
     record |= {"changes": swapped, "details": {"undone": {"seq": last.action, "command": command}}}
+    if last.record["visibility"] != "public":
+        record |= {"visibility": last.record["visibility"], "owner": last.record["player"]}
     return table.enter("undo", record | ({"closed": waiting[0].question["id"]} if waiting else {}), mark, last.action)
 
 
@@ -68,11 +74,11 @@ def _refuse_if_overtaken(context: Context, last: Entry, changes: Sequence[Sequen
     later = list(context.table.journal.since(last.seq))
     undone = {each.action for each in later if each.kind == "undo"}
     mine = {(entity, field) for entity, field, _, _ in changes}
-    whole = {entity for entity, field in mine if field == "name"}
+    whole = {entity for entity, field in mine if field == keys.NAME}
     touched = {entity for entity, _ in mine}
     for entry in reversed([each for each in later if each.action not in undone]):
         for entity, field, _, _ in entry.changes:
-            if (entity, field) in mine or entity in whole or (field == "name" and entity in touched):
+            if (entity, field) in mine or entity in whole or (field == keys.NAME and entity in touched):
                 what = f"{context.world.entity(entity).name}'s {field.rpartition(':')[2]}" if entity else "the table"
                 message = f"Entry {entry.seq} ({entry.record['command']}) has changed {what} since."
                 raise Refused("overtaken", message, hint=f"Write undo {entry.seq} first, or mend it with set.")

@@ -3,15 +3,18 @@
 from typing import Any
 
 from rulebridge.bridge.table import playing, records, sheets
-from rulebridge.bridge.table.context import Context, Verb
+from rulebridge.bridge.table.context import Context
 from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.bridge.table.views import may_answer, question_text, shown
+from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, unknown
 from rulebridge.dsl.explain.readback import read_feature
 from rulebridge.dsl.runtime import clock, values
 from rulebridge.dsl.runtime.roll import Part
 from rulebridge.dsl.runtime.run import Skip
+from rulebridge.dsl.runtime.secrecy import is_for_gm, require_open
 from rulebridge.dsl.runtime.things import label, to_json
 from rulebridge.dsl.runtime.trace import part_json, skip_text, skips_json
 from rulebridge.dsl.runtime.world import Entity
@@ -20,12 +23,13 @@ from rulebridge.dsl.syntax.names import spoken
 
 
 def _private(context: Context, text: str, **details: Any) -> Record:
+    require_open(context.run.watch, context.player)
     return records.saying(context.request, text) | {"private": True, "details": details}
 
 
 def show(context: Context) -> Record:
     words, world = context.words, context.world
-    end = next((end for end in range(len(words), 0, -1) if world.find(joined(words[:end]).key)), 0)
+    end = next((end for end in range(len(words), 0, -1) if world.named(joined(words[:end]).text)), 0)
     if context.command.actor and not end:
         context.read_actor, entity = True, context.entity(context.command.actor)
     elif words:
@@ -49,7 +53,7 @@ def show(context: Context) -> Record:
                 context.rules.values, joined(words[end:]), "value", lambda each: each in values.values_of(entity)
             ),
         )
-    sheet = sheets.sheet(context.run.frame(entity), context.player is not None)
+    sheet = sheets.sheet(context.run.frame(entity), context.player)
     return _private(context, sheets.sheet_text(entity, sheet), sheet=sheet)
 
 
@@ -57,8 +61,6 @@ def _explained(context: Context, entity: Entity, value: m.Value) -> Record:
     parts: list[Part] = []
     skipped: list[Skip] = []
     total = values.read(context.run.frame(entity), value, context.command.span, parts, skipped)
-    if context.player is not None and context.run.secrets:
-        raise Refused("not_allowed", f"{value.name} comes from an NPC's numbers.")
     skips = skips_json(each for each in skipped if context.player is None or not each.secret)
     lines = [f"{entity.name}: {value.name} = {shown(to_json(total))}"]
     lines += [f"{part.label}: {label(part.value)} ({part.source})" for part in parts] + list(map(skip_text, skips))
@@ -70,18 +72,19 @@ def _overview(context: Context) -> Record:
     world, lines = context.world, []
     if clock.is_fighting(world):
         acting = clock.acting(world)
-        lines.append(f"Round {world.table.fields['round']}" + (f", {acting.name}'s turn." if acting else "."))
+        lines.append(f"Round {clock.round_of(world)}" + (f", {acting.name}'s turn." if acting else "."))
     for entity in dict.fromkeys([*clock.order(world), *world.everyone]):
-        frame, hidden = context.run.frame(entity), entity.hidden and context.player is not None
-        bars = [each for each in sheets.sheet_values(entity) if each.cap and not hidden]
-        cells = [f"{each.name} {label(now)}" for each in bars if (now := values.peek(frame, each)) is not None]
-        statuses = [
-            each for each in entity.holdings if each.feature.is_status and "off the sheet" not in each.feature.flags
-        ]
-        cells += [label(each) + (f" {each.stacks}" if each.stacks > 1 else "") for each in statuses]
+        bars = sheets.bars(context.run.frame(entity), context.player).values()
+        cells = [f"{each['name']} {shown(each['value'])}" for each in bars]
+        statuses = (
+            (each, sheets.stacks(each, context.player))
+            for each in sheets.listed_holdings(entity)
+            if each.feature.is_status
+        )
+        cells += [label(each) + (f" {stacks}" if stacks > 1 else "") for each, stacks in statuses]
         lines.append(f"{entity.name}: {', '.join(cells)}" if cells else entity.name)
     lines += [
-        question_text(each.question)
+        question_text(each.question_for(context.player))
         for each in playing.open_actions(world)
         if may_answer(each.question, context.player)
     ]
@@ -90,7 +93,7 @@ def _overview(context: Context) -> Record:
 
 def help_with(context: Context) -> Record:
     rules, verbs = context.rules, context.table.commands
-    features = [each for each in rules.features.all() if context.player is None or "gm only" not in each.flags]
+    features = [each for each in rules.features.all() if context.player is None or not is_for_gm(each)]
     listed = set(features)
     actions = [
         each
@@ -125,7 +128,7 @@ def help_with(context: Context) -> Record:
     if key == "settings":
         settings = [each for each in rules.values.all() if each.sort == "setting"]
         lines += [f"{each.key}={label(values.peek(context.run.frame(), each))}" for each in settings]
-        lines.append(f"open_npcs={label(bool(context.world.table.fields.get('open_npcs')))}")
+        lines.append(f"open_npcs={label(bool(context.world.table.get(keys.OPEN_NPCS)))}")
     if not lines:
         raise unknown(
             word.text,

@@ -1,7 +1,8 @@
 """Fights and other spans, the turn order, and where everyone stands."""
 
-from rulebridge.bridge.table.context import Context, Verb, number_of
+from rulebridge.bridge.table.context import Context, number_of
 from rulebridge.bridge.table.requests import require_control, require_gm
+from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl.errors import Refused, listed, unknown
 from rulebridge.dsl.runtime import clock, distance
 from rulebridge.dsl.runtime.things import to_json
@@ -61,7 +62,7 @@ def leave(context: Context) -> None:
     context.finish_reading()
     if actor not in clock.order(context.world):
         raise Refused("not_started", f"{actor.name} is not in the turn order.")
-    context.run.say(f"{actor.name} leaves the turn order.")
+    context.run.tell_all(f"{actor.name} leaves the turn order.")
     clock.leave(context.run, actor)
 
 
@@ -75,7 +76,7 @@ def order(context: Context) -> bool:
         clock.arrange(context.world, first)
     acting = clock.acting(context.world)
     names = (f"{each.name} (now)" if each is acting else each.name for each in clock.order(context.world))
-    context.run.say(f"Round {context.world.table.fields['round']}. Order: {', '.join(names)}.")
+    context.run.tell_all(f"Round {clock.round_of(context.world)}. Order: {', '.join(names)}.")
     return not first
 
 
@@ -84,9 +85,8 @@ def place(context: Context) -> None:
     context.finish_reading(["x", "y"])
     if bool(x) != bool(y):
         raise context.usage("A place needs both x and y.")
-    distance.forget(context.world, actor)
-    context.world.put(actor, "at", [to_json(number_of(x)), to_json(number_of(y))] if x and y else None)
-    context.run.say(f"{actor.name} is at {x.text}, {y.text}." if x and y else f"{actor.name} has moved.")
+    distance.move(actor, [to_json(number_of(x)), to_json(number_of(y))] if x and y else None)
+    context.run.tell_all(f"{actor.name} is at {x.text}, {y.text}." if x and y else f"{actor.name} has moved.")
 
 
 def set_distance(context: Context) -> None:
@@ -96,15 +96,15 @@ def set_distance(context: Context) -> None:
         raise context.usage("This needs a distance of 0 or more, and someone to measure to.")
     for other in others:
         distance.remember(context.world, actor, other, gap, gap)
-        context.run.say(f"{actor.name} is {distance.spelled(context.run, gap)} from {other.name}.")
+        context.run.tell_all(f"{actor.name} is {distance.spelled(context.run, gap)} from {other.name}.")
 
 
 VERBS = [
-    Verb("start", start, "start SPAN [at WHO, ...]", "Start a fight or another span.", gm_only=True),
-    Verb("end", end, "end SPAN [preview=yes]", "End it, with all that it refills.", gm_only=True),
-    Verb("next", next_turn, "next [as WHO]", "End this turn and start the next."),
+    Verb("start", start, "start SPAN [at WHO, ...]", "Start a fight or another span.", gm_only=True, moves_clock=True),
+    Verb("end", end, "end SPAN [preview=yes]", "End it, with all that it refills.", gm_only=True, moves_clock=True),
+    Verb("next", next_turn, "next [as WHO]", "End this turn and start the next.", moves_clock=True),
     Verb("join", join, "join [as WHO]", "Enter a fight that is under way."),
-    Verb("leave", leave, "leave [as WHO]", "Leave the turn order.", gm_only=True),
+    Verb("leave", leave, "leave [as WHO]", "Leave the turn order.", gm_only=True, moves_clock=True),
     Verb("order", order, "order [WHO, ...]", "Show the turn order, or put these first."),
     Verb("place", place, "place [x=N y=N] [as WHO]", "Say where someone stands, or only that they have moved."),
     Verb("distance", set_distance, "distance N [as WHO] at OTHER, ...", "Say how far apart two are, until one moves."),

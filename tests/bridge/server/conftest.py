@@ -8,8 +8,8 @@ from rulebridge.bridge import queries
 from rulebridge.bridge.host import COMMANDS, HostedTable
 from rulebridge.bridge.server.addresses import Address
 from rulebridge.bridge.server.bridge import serving
-from rulebridge.bridge.table.context import Verb
 from rulebridge.bridge.table.scripts import play_scene
+from rulebridge.bridge.table.verbs import Verb
 from tests.support import skirmish
 from tests.support.running import RunningBridge
 
@@ -65,7 +65,11 @@ def bridge(local):
 
 @pytest.fixture
 def plant_query(monkeypatch):
-    return lambda name, query: monkeypatch.setitem(queries.QUERIES, name, query)
+    def plant(name, query):
+        monkeypatch.setitem(queries.QUERIES, name, query)
+        monkeypatch.setattr(queries, "OPEN_TO_PLAYERS", {*queries.OPEN_TO_PLAYERS, name})
+
+    return plant
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def test_a_text_that_is_too_long_is_refused_and_not_stored(bridge):
 
 def test_a_fault_in_a_command_changes_nothing(bridge, plant_command, caplog):
     def explode(context):
-        context.world.put(context.world.find("ann"), "name", "Ruined")
+        context.world.put(context.world.named("Ann"), "name", "Ruined")
         raise KeyError("Guard is 14")
 
     plant_command("explode", explode)
@@ -115,7 +115,7 @@ def test_a_fault_in_a_command_changes_nothing(bridge, plant_command, caplog):
 
 
 def test_a_change_that_cannot_be_stored_changes_nothing(bridge, plant_command):
-    plant_command("spoil", lambda context: context.world.put(context.world.find("ann"), "name", object()))
+    plant_command("spoil", lambda context: context.world.put(context.world.named("Ann"), "name", object()))
     with bridge.connect() as gm:
         assert gm.command("spoil")["error"]["code"] == "internal"
         result = gm.command("roll stealth as Ann")

@@ -1,0 +1,57 @@
+"""The keys under which a table stores things. They are in journals, so none may change its spelling or its sense."""
+
+from typing import Final, NamedTuple
+
+
+class Family(NamedTuple):
+    """Keys with one prefix: `HOLDING("status:burning")` is one of them."""
+
+    prefix: str
+
+    def __call__(self, name: object) -> str:
+        return f"{self.prefix}{name}"
+
+    def has(self, key: str) -> bool:
+        return key.startswith(self.prefix)
+
+
+# The id under which the table keeps what belongs to nobody.
+TABLE: Final = ""
+
+# Of a character or an NPC. One with no name is gone.
+NAME: Final = "name"
+SORT: Final = "sort"
+SIDE: Final = "side"
+BORN: Final = "born"
+PLAYER: Final = "player"
+WAIVED: Final = "waived"
+PLACE: Final = "at"
+RANK: Final = "rank"
+NEXT_RANK: Final = "next_rank"
+DELAYED: Final = "delayed"
+VALUE: Final = Family("value:")
+HOLDING: Final = Family("has:")
+USES: Final = Family("used:")
+# By a value's key: the cap that it was set above.
+OVER: Final = Family("over:")
+ALWAYS: Final = Family("always:")
+
+# Of the table. ORDER has a seat for everyone who has been in this fight, and LEFT lists those who walked out of it.
+ORDER: Final = "order"
+LEFT: Final = "left"
+TURN: Final = "turn"
+ROUND: Final = "round"
+REPEATING: Final = "repeating"
+# Who still has a turn in a round whose order was changed. Without it, those after TURN have.
+TO_COME: Final = "to_come"
+OPEN_NPCS: Final = "open_npcs"
+CLOCK: Final = Family("clock:")
+SWITCHED_OFF: Final = Family("off:")
+APART: Final = Family("apart:")
+OPEN_ACTION: Final = Family("open:")
+PROPOSAL: Final = Family("proposal:")
+
+
+def is_setting(key: str) -> bool:
+    """Of the table's keys, those that shape every sheet."""
+    return key == OPEN_NPCS or VALUE.has(key) or SWITCHED_OFF.has(key)
