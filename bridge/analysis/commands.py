@@ -21,7 +21,7 @@ def odds(context: Context) -> Callable[[], Record]:
             found = ask()
         except RuleError as error:
             return records.of_error(request, error)
-        return records.saying(request, found.pop("text")) | {"private": True, "details": {"odds": found}}
+        return records.for_sender(request, found.pop("text")) | {"details": {"odds": found}}
 
     return later
 

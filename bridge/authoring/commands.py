@@ -11,6 +11,7 @@ from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import same_player
 from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl.errors import BadRules, Refused
+from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Source, clean
@@ -43,7 +44,7 @@ def propose(context: Context) -> Record:
     said = (
         f"{context.player or 'The GM'} proposes the rule {new.name}. The GM may approve {new.id} or decline {new.id}."
     )
-    return context.table.enter("note", records.saying(context.request, said) | {"private": True}, mark)
+    return context.table.enter("note", records.for_sender(context.request, said), mark)
 
 
 def _chosen(context: Context) -> Proposal:
@@ -68,7 +69,7 @@ def approve(context: Context) -> Record:
     # The file was the only copy of what it replaces.
     replaced = f"\nIt replaces:\n{old.rstrip()}" if old and old != draft.text else ""
     record = table.enter(
-        "note", records.saying(context.request, f"{public} It is in {draft.file}.{replaced}", public), mark
+        "note", records.saying(context.request, Line(f"{public} It is in {draft.file}.{replaced}", public)), mark
     )
     table.pending[-1].edits = edits
     return record
@@ -80,13 +81,13 @@ def decline(context: Context) -> Record:
     world, mark = context.world, len(context.world.log)
     if same_player(proposal.player, context.player):
         world.put(world.table, proposal.field, None)
-        record = records.saying(context.request, f"{proposal.name} is taken back.") | {"private": True}
+        record = records.for_sender(context.request, f"{proposal.name} is taken back.")
     else:
         world.put(
             world.table, proposal.field, asdict(replace(proposal, declined=True, reason=word.text if word else None))
         )
         said = f"The GM declines {proposal.name}" + (f": {word.text}" if word else ".")
-        record = records.saying(context.request, said, f"The GM has answered {proposal.player}'s proposal.")
+        record = records.saying(context.request, Line(said, f"The GM has answered {proposal.player}'s proposal."))
     return context.table.enter("note", record, mark)
 
 
@@ -97,7 +98,7 @@ def list_proposals(context: Context) -> Record:
         declined = f" (declined: {each.reason or 'no reason given'})" if each.declined else ""
         lines.append(f"{each.id}. {each.name}, from {each.player or 'the GM'}{declined}")
         lines += [f"    {line}" for line in each.text.splitlines()]
-    return records.saying(context.request, "\n".join(lines) or "No proposal is waiting.") | {"private": True}
+    return records.for_sender(context.request, "\n".join(lines) or "No proposal is waiting.")
 
 
 VERBS = [

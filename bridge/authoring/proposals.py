@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from rulebridge.bridge.table.requests import same_player
+from rulebridge.dsl import keys
 from rulebridge.dsl.runtime.world import World
 
-FIELD = "proposal:"
+FIELD = keys.PROPOSAL.prefix
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,11 @@ class Proposal:
 
     @property
     def field(self) -> str:
-        return f"{FIELD}{self.id}"
+        return keys.PROPOSAL(self.id)
 
 
 def proposals(world: World, player: str | None) -> list[Proposal]:
     """For the GM, all that wait. For a player, their own."""
-    found = (Proposal(**data) for field, data in world.table.fields.items() if field.startswith(FIELD))
+    found = (Proposal(**data) for data in world.table.under(keys.PROPOSAL).values())
     seen = (each for each in found if (not each.declined if player is None else same_player(each.player, player)))
     return sorted(seen, key=lambda each: each.id)

@@ -92,8 +92,7 @@ class FiledTable(Table):
     def _tell_characters(self, before: Rules) -> None:
         # The new rules are in force even if the disk is too full to say so.
         with suppress(RuleError):
-            if news := differences.news(before, self.rules, self.state()):
-                self.announce(news)
+            self.announce(differences.news(before, self.rules, self.state()))
 
     def is_due(self) -> bool:
         """Whether changed files look as they did at the last call. An editor may empty or remove one while it saves."""

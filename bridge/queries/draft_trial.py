@@ -1,6 +1,5 @@
 """Tries a draft on a copy of a character: what it changes, and commands that cost nothing."""
 
-from rulebridge.dsl.runtime.secrecy import forget_what_is_withheld
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +11,12 @@ from rulebridge.bridge.queries import descriptions
 from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.table import Table
-from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.explain.readback import touched
 from rulebridge.dsl.runtime import cast, features, values
 from rulebridge.dsl.runtime.rollers import Roller
 from rulebridge.dsl.runtime.run import Frame
+from rulebridge.dsl.runtime.secrecy import forget_what_is_withheld
 from rulebridge.dsl.syntax.names import quoted
 from rulebridge.dsl.syntax.source import Source
 

@@ -14,7 +14,7 @@ from rulebridge.bridge.host import HostedTable, play_whole
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.decoding import decode
 from rulebridge.bridge.packs.headings import file_stem
-from rulebridge.bridge.table.requests import require_control, require_gm
+from rulebridge.bridge.table.requests import require_control
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, unknown
@@ -57,7 +57,6 @@ def _upload(args: Args) -> bytes | None:
 
 
 def _installed(table: Table, player: str | None) -> Callable[[], TablePacks]:
-    require_gm(player, "see or change the packs")
     if not isinstance(table, HostedTable):
         raise RuleError("no_table", "A scratch table has no packs of its own.")
     path, extra = table.folder.path, table.folder.extra
@@ -125,7 +124,6 @@ def _loaded(rules: m.Rules, name: str) -> m.Pack:
 
 
 def download_pack(table: Table, args: Args, player: str | None) -> Later:
-    require_gm(player, "download a pack")
     rules, name = table.rules, _name(args)
     pack = _loaded(rules, m.HOUSE if args.get("house") else name)
     label = bundling.Label(
@@ -142,7 +140,6 @@ def download_pack(table: Table, args: Args, player: str | None) -> Later:
 
 
 def handout(table: Table, args: Args, player: str | None) -> Later:
-    require_gm(player, "make a handout")
     rules = table.rules
     pack = _loaded(rules, _name(args))
     return lambda: {"filename": f"{file_stem(pack.name)}.html", "html": handouts.as_html(handouts.handout(rules, pack))}
@@ -157,7 +154,6 @@ def export_character(table: Table, args: Args, player: str | None) -> dict[str, 
 
 def import_character(table: Table, args: Args, player: str | None) -> dict[str, Any]:
     """Rehearsed and played in one go on the table's thread, so that nothing can come between the two."""
-    require_gm(player, "import a character")
     source = Source("The file", decode(_upload(args) or b""))
     found = read_character(source, table, _text(args, "name"))
     play_whole(table, found.commands)

@@ -12,7 +12,6 @@ from rulebridge.bridge.packs.pins import digest
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.storage import changes
-from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import Refused
@@ -31,12 +30,10 @@ class Saving(Arguments):
 
 
 def rule_files(table: Table, args: Mapping[str, Any], player: str | None) -> list[str]:
-    require_gm(player, "open the table's files")
     return list(drafts.own_files(drafts.hosted(table)))
 
 
 def rule_file(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
-    require_gm(player, "open the table's files")
     name = read(Which, args).file
     text = text_at(drafts.own_file(drafts.hosted(table), name)) or ""
     return {"file": name, "text": text, "sha256": digest(text)}
@@ -44,7 +41,6 @@ def rule_file(table: Table, args: Mapping[str, Any], player: str | None) -> Json
 
 def save_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
     """The table takes the file up as it does any that is saved."""
-    require_gm(player, "change the rules")
     given, host = read(Saving, args), drafts.hosted(table)
     draft, folder = drafts.draft_of(host, given.text, given.file, on_disk=True), host.folder.path
 

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from rulebridge.bridge.table.table import Table
 
 
+OPEN = keys.OPEN_ACTION.prefix
+
+
 @dataclass
 class OpenAction:
     request: dict[str, Any]
@@ -125,7 +128,7 @@ def _stale(action: OpenAction, tape: list[TapeItem], error: RuleError) -> Record
     request, dice = Request(**action.request), ",".join(map(str, faces_of(tape)))
     told, closing = records.of_error(request, error), "That action is closed, and changed nothing."
     full = f"{told['error']['message']} {closing} It was: {request.text}" + (f" (dice={dice})" if dice else "")
-    record = records.saying(request, full, f"{told['public_error']['message']} {closing}")
+    record = records.saying(request, Line(full, f"{told['public_error']['message']} {closing}"))
     return record | {"details": {"stale": True}, "details_open": True}
 
 

@@ -33,8 +33,13 @@ def of_run(request: Request, run: Run, finished: bool = True) -> Record:
     return record
 
 
-def saying(request: Request, text: str, public: str | None = "") -> Record:
-    return blank(request) | {"story": [{"text": text, "public": text if public == "" else public}]}
+def saying(request: Request, said: Line | str, public: None = None) -> Record:
+    return blank(request) | {"story": [(Line(said) if isinstance(said, str) else said)._asdict()]}
+
+
+def for_sender(request: Request, text: str) -> Record:
+    """An answer that nobody else is shown."""
+    return saying(request, Line.for_all(text)) | {"private": True}
 
 
 def of_error(request: Request, error: RuleError) -> Record:

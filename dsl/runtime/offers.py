@@ -22,7 +22,7 @@ class Occasion:
     taken: set[tuple[Entity, str]] = field(default_factory=set)
 
     def told(self, who: Entity) -> str:
-        """What is going on, with no number that players may not read. Only the GM is shown the prompt of a blind roll."""
+        """What is going on, with no NPC's number. Only the GM is shown the prompt of a blind roll."""
         frame, roll = self.frame, self.frame.roll
         if roll and roll.rule is self.target:
             whose = f"{frame.me.name}'s {roll.name}"

@@ -241,7 +241,9 @@ def without_secrets(world: "World") -> "State":
 def forget_what_is_withheld(world: "World") -> None:
     """Of a world without secrets, take away the NPCs and sealed values too. A later NPC is the player's own."""
     for entity in list(world.everyone):
-        entity.keep_only({} if entity.hidden else {key: data for key, data in entity.fields.items() if data != {SEALED: []}})
+        entity.keep_only(
+            {} if entity.hidden else {key: data for key, data in entity.fields.items() if data != {SEALED: []}}
+        )
     world.table.put(keys.OPEN_NPCS, True)
 
 

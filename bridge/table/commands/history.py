@@ -13,6 +13,7 @@ from rulebridge.bridge.table.verbs import Verb
 from rulebridge.bridge.table.views import player_view, view
 from rulebridge.dsl import keys
 from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.tape import Retake, Tape, faces_of
 from rulebridge.dsl.syntax.command import parse_command
 from rulebridge.dsl.syntax.names import written
@@ -61,7 +62,7 @@ def _reverse(context: Context, entries: list[Entry]) -> Record:
     command = _without(last.record["command"], "dice") + (f" dice={dice}" if dice else "")
     actor = f" by {last.record['actor']}" if "actor" in last.record else ""
     record = records.saying(
-        context.request, f"Undid {last.action}: {command}", f"The GM undid entry {last.action}{actor}."
+        context.request, Line(f"Undid {last.action}: {command}", f"The GM undid entry {last.action}{actor}.")
     )
     swapped = [each | {"before": each["after"], "after": each["before"]} for each in last.record.get("changes", ())]
     record |= {"changes": swapped, "details": {"undone": {"seq": last.action, "command": command}}}
@@ -119,7 +120,9 @@ def request_undo(context: Context) -> Record:
     seq = whole_of(words[1]) if words[1:] else None
     record = records.saying(
         context.request,
-        f"{context.player or 'The GM'} asks the GM to undo {f'entry {seq}' if seq else 'the last action'}.",
+        Line.for_all(
+            f"{context.player or 'The GM'} asks the GM to undo {f'entry {seq}' if seq else 'the last action'}."
+        ),
     )
     record |= {"details": {"requested": f"undo {seq}" if seq else "undo"}, "details_open": True}
     return context.table.enter("note", record, len(context.world.log))
@@ -137,7 +140,7 @@ def log(context: Context) -> Record:
             lines.append(
                 f"{entry.seq}. " + "\n".join(filter(None, (seen.get("command"), seen["text"]))).replace("\n", "\n    ")
             )
-    return records.saying(context.request, "\n".join(lines) or "Nothing has happened yet.") | {"private": True}
+    return records.for_sender(context.request, "\n".join(lines) or "Nothing has happened yet.")
 
 
 VERBS = [

@@ -24,7 +24,7 @@ from rulebridge.dsl.syntax.names import spoken
 
 def _private(context: Context, text: str, **details: Any) -> Record:
     require_open(context.run.watch, context.player)
-    return records.saying(context.request, text) | {"private": True, "details": details}
+    return records.for_sender(context.request, text) | {"details": details}
 
 
 def show(context: Context) -> Record:
