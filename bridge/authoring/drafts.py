@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from rulebridge.bridge.storage.changes import Edit
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import BadRules, Refused, RuleError, unknown
 from rulebridge.dsl.loading import load
-from rulebridge.dsl.model import Rules
+from rulebridge.dsl.model import HOUSE, Rules
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.line_parser import parse_line
 from rulebridge.dsl.syntax.lines import logical_lines
@@ -29,16 +29,18 @@ _TITLE_LINES = 50
 
 @dataclass(frozen=True)
 class Draft:
-    """`file` is its place in the table's folder. `others` are the names, texts and packs of all else that is loaded."""
+    """`file` is its place in the table's folder. `others` is all else that is loaded, and `like` the rules in force."""
 
     text: str
     file: str
-    others: tuple[tuple[str, str, str | None], ...]
+    others: tuple[Source, ...]
+    like: Rules
 
     def sources(self) -> list[Source]:
         """Its own first."""
-        own = Source(self.file.rpartition("/")[2], self.text)
-        return finding.complete([own, *(Source(*each) for each in self.others)])
+        # Naming its pack keeps it apart from an equal source in force, which `load` would use in its place.
+        own = Source(self.file.rpartition("/")[2], self.text, HOUSE)
+        return finding.complete([own, *self.others])
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,18 @@ def loaded(draft: Draft) -> Loaded:
     garbage.sweep()
     sources = draft.sources()
     try:
-        return Loaded(sources[0], load(*sources))
+        return Loaded(sources[0], load(*sources, like=draft.like))
     except BadRules as error:
-        return Loaded(sources[0], None, error.diagnostics)
+        return Loaded(sources[0], None, [_without_folders(each, draft) for each in error.diagnostics])
+
+
+def _without_folders(error: RuleError, draft: Draft) -> RuleError:
+    """The GM's folders are no player's business."""
+    for source in draft.others:
+        error.message = error.message.replace(source.name, source.short_name)
+    if (span := error.span) and span.source.name != span.source.short_name:
+        error.span = span._replace(source=replace(span.source, name=span.source.short_name))
+    return error
 
 
 def title_of(text: str) -> str:
@@ -117,9 +128,8 @@ def draft_of(table: FiledTable, text: str, file: str | None = None, on_disk: boo
     path = own_file(table, file) if file else table.folder.path / file_for(text)
     in_force = table.rules.sources
     sources = table.folder.sources() if on_disk and table.rules_error else in_force
-    # Diagnostics quote these names, and the GM's folders are no player's business.
-    others = tuple((each.short_name, each.text, each.pack) for each in sources if Path(each.name) != path)
-    return Draft(text, path.relative_to(table.folder.path).as_posix(), others)
+    others = tuple(each for each in sources if each.short_name != path.name or Path(each.name) != path)
+    return Draft(text, path.relative_to(table.folder.path).as_posix(), others, table.rules)
 
 
 def saving(draft: Draft, old: str | None) -> list[Edit]:

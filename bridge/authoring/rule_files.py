@@ -23,7 +23,7 @@ class Reading(NamedTuple):
     outcome: Rules | RuleError
 
 
-def read_rules(folder: Folder, known: Stamp | None = None) -> Reading | None:
+def read_rules(folder: Folder, known: Stamp | None = None, like: Rules | None = None) -> Reading | None:
     """The slow part of a reload, for any thread. None if the files look as `known`, or if another is busy with them."""
     if (stamp := folder.stamp()) == known:
         return None
@@ -34,7 +34,7 @@ def read_rules(folder: Folder, known: Stamp | None = None) -> Reading | None:
                 return None
             sources = folder.sources()
         garbage.sweep()
-        rules = load(*sources)
+        rules = load(*sources, like=like)
         last_good.keep(folder, sources)
         return Reading(stamp, rules)
     except RuleError as error:
@@ -71,7 +71,7 @@ class FiledTable(Table):
 
     def reload(self) -> bool:
         """True if a file has changed."""
-        if reading := read_rules(self.folder, self.stamp):
+        if reading := read_rules(self.folder, self.stamp, self.rules):
             self.take_up(reading)
         return reading is not None
 

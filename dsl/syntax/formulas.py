@@ -66,9 +66,9 @@ class Expr(Node):
 def _gather(item: object, found: list[Expr]) -> None:
     if isinstance(item, Expr):
         found.append(item)
-    elif isinstance(item, Modifier):
+    elif type(item) is Modifier:
         _gather((item.amount, item.tests), found)
-    elif isinstance(item, list | tuple):
+    elif type(item) is list or type(item) is tuple:
         for each in item:
             _gather(each, found)
 
@@ -76,6 +76,9 @@ def _gather(item: object, found: list[Expr]) -> None:
 @node
 class Number(Expr):
     value: int | Fraction
+
+    def children(self) -> list[Expr]:
+        return []
 
 
 @node
@@ -88,6 +91,9 @@ class Name(Expr):
 
     def __post_init__(self) -> None:
         self.key = key_of(self.text)
+
+    def children(self) -> list[Expr]:
+        return []
 
 
 @node

@@ -136,15 +136,19 @@ class BaseLine(Node):
         return found
 
 
+_LINE_PARTS = (Message, Limit, Cost, Duration, Choices, Pick, Selector)
+
+
 def _gather(item: object, found: list[Expr]) -> None:
     if isinstance(item, Expr):
         found.append(item)
-    elif isinstance(item, list | tuple):
+    elif type(item) is list or type(item) is tuple:
         for each in item:
-            _gather(each, found)
+            if each:
+                _gather(each, found)
     elif isinstance(item, BaseLine):
         found.extend(item.formulas())
-    elif isinstance(item, Message | Limit | Cost | Duration | Choices | Pick | Selector):
+    elif isinstance(item, _LINE_PARTS):
         _gather([getattr(item, name) for name in item.__match_args__ if name != "span"], found)
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from rulebridge.bridge import queries
+from rulebridge.bridge.authoring import drafts
 from rulebridge.bridge.host import HostedTable
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.loading import load
@@ -186,3 +187,21 @@ def test_every_example_loads_by_itself(tmp_path, game):
     # As packs, none can see another.
     load(*table.folder.sources(), *(f"pack Example{at}\n{each['text']}" for at, each in enumerate(examples)))
     table.close()
+
+
+def test_a_draft_shares_the_rules_in_force_and_so_does_a_reload(table):
+    before = set(table.rules.features.all())
+    assert before & set(drafts.loaded(drafts.draft_of(table, SOFT_STEP)).sound().features.all())
+    (table.folder.rules_folder / "more.rules").write_text(SOFT_STEP)
+    assert table.reload()
+    assert before & set(table.rules.features.all())
+
+
+def test_a_slip_that_a_draft_causes_elsewhere_names_no_folder(table):
+    (table.folder.rules_folder / "a.rules").write_text("pack Gifts\nknack Gift: +1 to sneak")
+    (table.folder.rules_folder / "z.rules").write_text("knack Twin: +1 to sneak")
+    table.reload()
+    for text in ("pack Gifts", "knack Twin: +2 to sneak"):
+        (slip,) = drafts.loaded(drafts.draft_of(table, text)).errors
+        assert slip.code == "duplicate"
+        assert table.folder.path.name not in slip.render()

@@ -13,7 +13,8 @@ def test_old_drafts_are_freed_without_waiting_for_the_collector(ask, monkeypatch
     try:
         blocks = []
         for number in range(11):
-            assert ask("review", text=f'rule R{number}: note "{number}"')["ok"]
+            # With a kind of its own, a draft shares nothing with the rules in force.
+            assert ask("review", text=f'kind gift\ngift R{number}: note "{number}"')["ok"]
             blocks.append(sys.getallocatedblocks())
     finally:
         gc.enable()
