@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table.names import with_whole_names
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.verbs import verb_for
@@ -14,7 +15,7 @@ from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.names import written
 
 
-def aim(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, Any]:
+def aim(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Aimed:
     """Takes `text`, and `selected` and `targeted`, lists of names. Gives the new text, its actor and its targets."""
     text, selected, targeted = args.get("text"), _names(args, "selected"), _names(args, "targeted")
     if not isinstance(text, str):

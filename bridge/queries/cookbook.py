@@ -6,14 +6,13 @@ from functools import cache
 from typing import Any
 
 from rulebridge.bridge.packs import finding
+from rulebridge.bridge.queries.shapes import Example
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
 from rulebridge.dsl.explain.readback import read_line
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of, quoted, written
-
-Example = dict[str, str]
 
 
 @dataclass(eq=False)

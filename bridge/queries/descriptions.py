@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from rulebridge.bridge.characters import macros
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.shapes import Feature
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.explain.readback import read_line
@@ -59,21 +61,23 @@ def choices_json(frame: Frame, choices: s.Choices | None, player: str | None) ->
     return list(map(to_json, found))
 
 
-def fields_json(frame: Frame, wanted: Iterable[m.Value], player: str | None) -> list[Json]:
+def fields_json(frame: Frame, wanted: Iterable[m.Value], player: str | None) -> list[shapes.Field]:
     """A resource carries its maximum, which is not listed apart."""
     return [found for each in wanted if not each.cap_of and (found := field_json(afresh(frame), each, player))]
 
 
-def field_json(frame: Frame, value: m.Value, player: str | None) -> Json | None:
+def field_json(frame: Frame, value: m.Value, player: str | None) -> shapes.Field | None:
     """None if it comes from a number that this reader may not know."""
     return frame.run.watch.known(player, _field_json, frame, value, player)
 
 
-def _field_json(frame: Frame, value: m.Value, player: str | None) -> Json:
+def _field_json(frame: Frame, value: m.Value, player: str | None) -> shapes.Field:
     me = frame.me
     variant = values.variant_of(me, value) or value.variants[-1]
-    found: Json = {"name": value.name, "key": value.key, "sort": variant.sort}
-    found |= {
+    found: shapes.Field = {
+        "name": value.name,
+        "key": value.key,
+        "sort": variant.sort,
         "tags": [each.key for each in variant.line.tags] or sorted(value.tags),
         "value": _amount(frame, value),
         "choices": choices_json(frame, variant.line.choices, player),
@@ -97,7 +101,7 @@ def _amount(frame: Frame, value: m.Value, read: Callable[[Frame, m.Value, Span],
         return None
 
 
-def feature_json(rules: m.Rules, feature: m.Feature, player: str | None) -> Json:
+def feature_json(rules: m.Rules, feature: m.Feature, player: str | None) -> shapes.Described:
     closed = player is not None and is_for_gm(feature)
     return {
         "name": feature.name,
@@ -121,15 +125,21 @@ def _says(rules: m.Rules, feature: m.Feature) -> list[str]:
     return _readings[feature]
 
 
-def holdings_json(frame: Frame, player: str | None) -> list[Json]:
+def holdings_json(frame: Frame, player: str | None) -> list[shapes.Holding]:
     return [_holding_json(each, player) for each in sheets.listed_holdings(frame.me)]
 
 
-def _holding_json(holding: Holding, player: str | None) -> Json:
+def _holding_json(holding: Holding, player: str | None) -> shapes.Holding:
     world, own = holding.entity.world, distinguishing(holding)
-    found = sheets.holding_json(holding, player) | feature_json(world.rules, holding.feature, player)
+    found = feature_json(world.rules, holding.feature, player)
     which = found["ref"] if own is None or isinstance(own, Secret) else f"{found['ref']} {typed(to_json(own))}"
-    return found | {"which": which, "off": world.is_off(holding.feature), "granted": holding.field is None}
+    return {
+        **cast(Feature, sheets.holding_json(holding, player)),
+        **found,
+        "which": which,
+        "off": world.is_off(holding.feature),
+        "granted": holding.field is None,
+    }
 
 
 def typed(thing: Any) -> str:
@@ -139,29 +149,36 @@ def typed(thing: Any) -> str:
     return str(thing) if _BARE.fullmatch(str(thing)) else quoted(str(thing))
 
 
-def planned_roll_json(frame: Frame, name: str, rule: m.RollRule, player: str | None) -> Json:
+def planned_roll_json(frame: Frame, name: str, rule: m.RollRule, player: str | None) -> shapes.RollLine:
     """`formula` has this character's numbers filled in, and every effect that is in force."""
-    found: Json = {"name": name, "ref": " ".join(written(each.text) for each in rule.line.words), "kind": rule.kind}
-    found |= {"formula": None, "advantage": 0, "why": None, "details": []}
+    found: shapes.RollLine = {
+        "name": name,
+        "ref": " ".join(written(each.text) for each in rule.line.words),
+        "kind": rule.kind,
+        "formula": None,
+        "advantage": 0,
+        "why": None,
+        "details": [],
+    }
     frame = afresh(frame)
     frame.run.probing = True
     try:
-        return found | (frame.run.watch.known(player, _planned, frame, rule) or {})
+        return frame.run.watch.known(player, _planned, frame, rule, found) or found
     except RuleError as error:
-        return found | {"why": reason(error, frame.run.watch, player)}
+        return {**found, "why": reason(error, frame.run.watch, player)}
     except Probed:
         return found
 
 
-def _planned(frame: Frame, rule: m.RollRule) -> Json:
+def _planned(frame: Frame, rule: m.RollRule, blank: shapes.RollLine) -> shapes.RollLine:
     roll = rolling.begin(frame, rule)
     rolling.plan(roll)
     if details := _unknown_facts(roll):
-        return {"details": details}
-    return {"formula": _outline(roll), "advantage": roll.advantage}
+        return {**blank, "details": details}
+    return {**blank, "formula": _outline(roll), "advantage": roll.advantage}
 
 
-def _unknown_facts(roll: Roll) -> list[Json]:
+def _unknown_facts(roll: Roll) -> list[shapes.Detail]:
     """What only its roller can say, such as the size of a pool."""
     meanings = dict.fromkeys(
         each.meaning for each in roll.formula.walk() if isinstance(each, f.Name) and isinstance(each.meaning, m.Value)
@@ -208,13 +225,13 @@ def _filled_in(term: Term, node: f.Expr) -> str:
     return " ".join((text + node.span.source.text[at : node.span.end]).split())
 
 
-def actions_json(frame: Frame, player: str | None, gm_only: bool = False) -> list[Json]:
+def actions_json(frame: Frame, player: str | None, gm_only: bool = False) -> list[shapes.Action]:
     actions = (each for each in frame.run.rules.routines.all() if each.sort == "action" and each.gm_only == gm_only)
     held = ((each, values.variant_of(frame.me, each)) for each in actions)
     return [_action_json(afresh(frame), routine, variant, player) for routine, variant in held if variant]
 
 
-def _action_json(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, player: str | None) -> Json:
+def _action_json(frame: Frame, routine: m.Routine, variant: m.RoutineVariant, player: str | None) -> shapes.Action:
     line, owner = variant.line, variant.feature
     costs = [cost.amount.span.to(cost.currency.span).text for cost in line.costs]
     if line.limit:
@@ -240,7 +257,7 @@ def _sets_a_stat(step: s.Statement) -> bool:
     return isinstance(step, s.Assign) and m.sort_of(step.place) == "stat"
 
 
-def _detail_json(frame: Frame, key: str, given: s.Given, player: str | None) -> Json:
+def _detail_json(frame: Frame, key: str, given: s.Given, player: str | None) -> shapes.Detail:
     usual = None
     if given.default and not given.default.has_dice:
         with suppress(RuleError):

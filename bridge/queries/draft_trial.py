@@ -7,8 +7,7 @@ from typing import Any
 
 from rulebridge.bridge.authoring.drafts import Draft, loaded
 from rulebridge.bridge.characters import macros
-from rulebridge.bridge.queries import descriptions
-from rulebridge.bridge.queries.descriptions import Json
+from rulebridge.bridge.queries import descriptions, shapes
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
@@ -91,7 +90,7 @@ class DraftTrial:
         world.log.clear()
         yield Side(table, table.frame(me), notes)
 
-    def compared(self) -> Json:
+    def compared(self) -> shapes.Effect:
         source = loaded(self.draft).source
         with self.before() as old, self.after() as new:
             rules = new.table.rules
@@ -99,7 +98,7 @@ class DraftTrial:
             aimed = {each.key for each in touched(rules, lines) if isinstance(each, m.RollRule)}
             earlier, later = _rolls(old.frame), _rolls(new.frame)
             changed = [key for key in later if later[key] != earlier.get(key)]
-            rolls = [
+            rolls: list[shapes.RollChange] = [
                 {"name": later[key]["name"], "ref": later[key]["ref"], "before": earlier.get(key), "after": later[key]}
                 for key in dict.fromkeys([*changed, *(key for key in later if key in aimed)])
             ]
@@ -131,7 +130,7 @@ def _is_unset(frame: Frame, value: m.Value) -> bool:
     return bool(numeric) and not frame.me.has_entered(value)
 
 
-def _rolls(frame: Frame) -> dict[str, Json]:
+def _rolls(frame: Frame) -> dict[str, shapes.RollLine]:
     return {
         rule.key: descriptions.planned_roll_json(frame, name, rule, None)
         for name, rule in macros.rolls_of(frame).items()
@@ -144,7 +143,7 @@ def _values(frame: Frame) -> dict[str, Any]:
     return {f"max {each['name']}" if "max" in each else each["name"]: each.get("max", each["value"]) for each in fields}
 
 
-def _toggles(frame: Frame) -> list[Json]:
+def _toggles(frame: Frame) -> list[shapes.Field]:
     return descriptions.fields_json(
         frame, (each for each in frame.run.rules.values.all() if each.sort == "toggle"), None
     )

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
 from rulebridge.bridge.analysis import asking
 from rulebridge.bridge.authoring import drafts
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.queries.draft_trial import DraftTrial, Side, between_fights
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.scripts import SeededDice
+from rulebridge.bridge.table.shapes import Spread, View
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import keys, limits
 from rulebridge.dsl.checker.warnings import warnings
@@ -52,18 +53,18 @@ def refuse_if_long(text: str, player: str | None) -> None:
         raise RuleError("limit", message, hint="Download it, and give the file to the GM.")
 
 
-def colours(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], list[list[list[Any]]]]:
+def colours(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], list[list[shapes.Mark]]]:
     """For each line, the start, end and kind of each of its marks, in code points from the start of that line."""
     source = Source("draft", clean(read(Text, args).text))
     refuse_if_long(source.text, player)
 
-    def work() -> list[list[list[Any]]]:
+    def work() -> list[list[shapes.Mark]]:
         starts, at = source.line_starts, 0
-        lines: list[list[list[Any]]] = [[] for _ in starts]
+        lines: list[list[shapes.Mark]] = [[] for _ in starts]
         for start, end, kind in highlight(source):
             while at + 1 < len(starts) and starts[at + 1] <= start:
                 at += 1
-            lines[at].append([start - starts[at], end - starts[at], kind])
+            lines[at].append((start - starts[at], end - starts[at], kind))
         return lines
 
     return work
@@ -85,50 +86,57 @@ def _trying(table: Table, given: Trying, player: str | None) -> DraftTrial:
     )
 
 
-def review(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def review(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], shapes.Review]:
     trying = _trying(table, read(Trying, args), player)
 
-    def work() -> Json:
+    def work() -> shapes.Review:
         found = drafts.loaded(trying.draft)
         own, rules = found.source, found.rules
         faults = found.errors if rules is None else warnings(rules, lambda source: source is own)
         diagnostics = [
-            each.to_json() | {"warning": each.warning, "here": bool(each.span and each.span.source is own)}
+            cast(
+                shapes.Diagnostic,
+                each.to_json() | {"warning": each.warning, "here": bool(each.span and each.span.source is own)},
+            )
             for each in faults
         ]
-        data = {"ok": rules is not None, "diagnostics": diagnostics, "name": drafts.title_of(own.text)}
-        if rules is None:
-            return data | {"readback": [], "effect": None}
-        readback = [line for each in read_source(rules, own) for line in each.lines()]
-        return data | {"readback": readback, "effect": trying.compared() if readback else None}
+        readback = [line for each in read_source(rules, own) for line in each.lines()] if rules else []
+        return {
+            "ok": rules is not None,
+            "name": drafts.title_of(own.text),
+            "diagnostics": diagnostics,
+            "readback": readback,
+            "effect": trying.compared() if readback else None,
+        }
 
     return work
 
 
-def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], View]:
     """The last command's result. The same seed gives the same dice, so a question is answered by sending all again."""
     given = read(Playing, args)
     trying = _trying(table, given, player)
 
-    def work() -> Json:
+    def work() -> View:
         with trying.after(SeededDice(given.seed)) as side:
             for entity in side.table.world.everyone:
                 entity.put(keys.PLAYER, None)
             side.table.world.log.clear()
             results = [side.table.play(text, player) for text in given.commands]
-            return {key: value for key, value in results[-1].items() if key != "public"}
+            results[-1].pop("public", None)
+            return cast(View, results[-1])
 
     return work
 
 
-def draft_odds(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def draft_odds(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], shapes.DraftOdds]:
     """`before` is None for a roll that cannot be made without the draft."""
     given = read(Weighing, args)
     trying = _trying(table, given, player)
 
-    def work() -> Json:
+    def work() -> shapes.DraftOdds:
         with trying.after() as side:
-            found = {"before": None, "after": _odds(side, given.roll)}
+            found: shapes.DraftOdds = {"before": None, "after": _odds(side, given.roll)}
         with trying.before() as side, suppress(RuleError):
             found["before"] = _odds(side, given.roll)
         return found
@@ -136,10 +144,10 @@ def draft_odds(table: Table, args: Mapping[str, Any], player: str | None) -> Cal
     return work
 
 
-def _odds(side: Side, roll: str) -> Json:
+def _odds(side: Side, roll: str) -> Spread:
     # A player's trying holds no secret, so nothing needs hiding from them.
     odds = asking.later(side.table, asking.Asked(None, f"odds roll {roll} as {quoted(side.frame.me.name)}"))()
-    return {key: odds[key] for key in ("bars", "average", "method")}
+    return {"bars": odds["bars"], "average": odds["average"], "method": odds["method"]}
 
 
 QUERIES = {"colours": colours, "review": review, "trial": trial, "draft_odds": draft_odds}

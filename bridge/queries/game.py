@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries import descriptions, shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import keys
@@ -22,27 +21,30 @@ class Search(Arguments):
     search: str = ""
 
 
-def game(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def game(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Game:
     rules = table.rules
     statuses = (each for each in rules.features.all() if each.is_status and sheets.is_listed(each))
-    found = {
+    found: shapes.Game = {
         "title": rules.game.credits.get("title", rules.game.name) if rules.game else "rulebridge",
         "spans": [each for each in rules.periods if each not in ("turn", "round")],
         "fight": clock.fight_period(rules),
         "statuses": [descriptions.feature_json(rules, each, player) for each in statuses],
+        "npc": [],
+        "actions": [],
     }
     if player is not None:
-        return found | {"npc": [], "actions": []}
+        return found
     blank = World(rules, {"npc": {keys.NAME: "NPC", keys.SORT: "npc"}})
     frame = Run(blank, table.roller).frame(blank.entity("npc"))
     fields = descriptions.fields_json(frame, sheets.sheet_values(frame.me), None)
-    return found | {
+    return {
+        **found,
         "npc": [each for each in fields if each["sort"] == "stat" or each.get("max_entered")],
         "actions": descriptions.actions_json(table.frame(table.world.table), None, gm_only=True),
     }
 
 
-def settings(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def settings(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Settings:
     wanted = (each for each in table.rules.values.all() if each.sort in ("setting", "toggle"))
     return {
         "fields": descriptions.fields_json(table.frame(table.world.table), wanted, None),
@@ -50,7 +52,7 @@ def settings(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
     }
 
 
-def rules_in_force(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def rules_in_force(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.RulesInForce:
     """With no search, the homebrew and whatever is switched off. House rules come first."""
     wanted, world = key_of(read(Search, args).search), table.world
     named = (each for each in table.rules.features.all() if each.kind.key != "sort")
@@ -61,8 +63,8 @@ def rules_in_force(table: Table, args: Mapping[str, Any], player: str | None) ->
         and (player is None or not is_for_gm(each))
     ]
     found.sort(key=lambda each: (not world.is_off(each), -each.pack.rank, each.key))
-    listed = [
-        descriptions.feature_json(table.rules, each, player) | {"off": world.is_off(each)}
+    listed: list[shapes.Switched] = [
+        {**descriptions.feature_json(table.rules, each, player), "off": world.is_off(each)}
         for each in found[:MOST_RULES]
     ]
     return {"rules": listed, "more": len(found) - len(listed)}

@@ -1,11 +1,13 @@
 """The journal, a page at a time, as this reader may see it."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
+from rulebridge.bridge.table.shapes import Logged, View
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.views import player_view, view
 from rulebridge.dsl import limits
@@ -19,17 +21,26 @@ class Page(Arguments):
     count: Annotated[int, Field(ge=1, le=500)] = 50
 
 
-def log(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, Any]:
+def log(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.LogPage:
     """The newest entries between `after` and `before`, newest first. `older` is the next page's `before`."""
     page, journal = read(Page, args), table.journal
     last = journal.seq if page.before is None else min(journal.seq, page.before - 1)
     start = max(page.after, last - page.count)
-    entries = []
+    entries: list[Logged] = []
     for entry in journal.since(start, max(0, last - start)):
         seen = view(entry.record, None) if player is None else player_view(entry.record, player)
         if seen and seen["text"]:
-            seen = {key: value for key, value in seen.items() if key not in ("public", "whisper")}
-            entries.append(seen | {"kind": entry.kind, "action": entry.action, "time": entry.time})
+            seen.pop("public", None)
+            seen.pop("whisper", None)
+            entries.append(
+                {
+                    **cast(View, seen),
+                    "seq": entry.seq,
+                    "kind": cast(Any, entry.kind),
+                    "action": entry.action,
+                    "time": entry.time,
+                }
+            )
     return {"seq": journal.seq, "entries": entries[::-1], "older": start + 1 if start > page.after else None}
 
 

@@ -1,20 +1,21 @@
 """One character's macros, for hotbars and for copying."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from rulebridge.bridge.characters.macros import macros_of
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table.requests import require_control
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import RuleError
 
 
-def macros(table: Table, args: Mapping[str, Any], player: str | None) -> list[dict[str, str]]:
+def macros(table: Table, args: Mapping[str, Any], player: str | None) -> list[shapes.Macro]:
     if not isinstance(name := args.get("name"), str):
         raise RuleError("usage", "Whose macros?", hint='Send {"name": "..."}.')
     entity = table.someone(name)
     require_control(player, entity)
-    return [each.to_json() for each in macros_of(table.frame(entity), table.commands)]
+    return [cast(shapes.Macro, each.to_json()) for each in macros_of(table.frame(entity), table.commands)]
 
 
 QUERIES = {"macros": macros}

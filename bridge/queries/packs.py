@@ -14,6 +14,7 @@ from rulebridge.bridge.host import HostedTable, play_whole
 from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.decoding import decode
 from rulebridge.bridge.packs.headings import file_stem
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table.requests import require_control
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
@@ -123,14 +124,14 @@ def _loaded(rules: m.Rules, name: str) -> m.Pack:
     return found
 
 
-def download_pack(table: Table, args: Args, player: str | None) -> Later:
+def download_pack(table: Table, args: Args, player: str | None) -> Callable[[], shapes.PackFile]:
     rules, name = table.rules, _name(args)
     pack = _loaded(rules, m.HOUSE if args.get("house") else name)
     label = bundling.Label(
         name if args.get("house") else None, *(_text(args, key) for key in ("version", "author", "licence"))
     )
 
-    def later() -> dict[str, Any]:
+    def later() -> shapes.PackFile:
         # A pack that is one file already goes as it is, and so keeps its hash.
         whole = pack.key != m.HOUSE and not pack.sources[1:] and label == bundling.Label()
         text = pack.sources[0].text if whole else bundling.bundle(rules, pack, label)
@@ -139,20 +140,20 @@ def download_pack(table: Table, args: Args, player: str | None) -> Later:
     return later
 
 
-def handout(table: Table, args: Args, player: str | None) -> Later:
+def handout(table: Table, args: Args, player: str | None) -> Callable[[], shapes.Handout]:
     rules = table.rules
     pack = _loaded(rules, _name(args))
     return lambda: {"filename": f"{file_stem(pack.name)}.html", "html": handouts.as_html(handouts.handout(rules, pack))}
 
 
-def export_character(table: Table, args: Args, player: str | None) -> dict[str, Any]:
+def export_character(table: Table, args: Args, player: str | None) -> shapes.CharacterFile:
     entity = table.someone(_name(args))
     require_control(player, entity)
     export = exporting.export(table, entity)
     return {"filename": f"{file_stem(entity.name)}.txt", "text": export.text, "left_out": export.left_out}
 
 
-def import_character(table: Table, args: Args, player: str | None) -> dict[str, Any]:
+def import_character(table: Table, args: Args, player: str | None) -> shapes.Imported:
     """Rehearsed and played in one go on the table's thread, so that nothing can come between the two."""
     source = Source("The file", decode(_upload(args) or b""))
     found = read_character(source, table, _text(args, "name"))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
 from rulebridge.bridge.authoring import drafts, proposals
 from rulebridge.bridge.packs.finding import text_at
 from rulebridge.bridge.packs.pins import digest
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.storage import changes
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import limits
@@ -33,18 +33,18 @@ def rule_files(table: Table, args: Mapping[str, Any], player: str | None) -> lis
     return list(drafts.own_files(drafts.hosted(table)))
 
 
-def rule_file(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def rule_file(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.RuleFile:
     name = read(Which, args).file
     text = text_at(drafts.own_file(drafts.hosted(table), name)) or ""
     return {"file": name, "text": text, "sha256": digest(text)}
 
 
-def save_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def save_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], shapes.Saved]:
     """The table takes the file up as it does any that is saved."""
     given, host = read(Saving, args), drafts.hosted(table)
     draft, folder = drafts.draft_of(host, given.text, given.file, on_disk=True), host.folder.path
 
-    def work() -> Json:
+    def work() -> shapes.Saved:
         old = text_at(folder / draft.file)
         edits = drafts.saving(draft, old)
         if old is not None and old != draft.text and digest(old) != given.sha256 and not given.replace:
@@ -57,13 +57,14 @@ def save_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Cal
     return work
 
 
-def waiting(table: Table, args: Mapping[str, Any], player: str | None) -> list[Json]:
+def waiting(table: Table, args: Mapping[str, Any], player: str | None) -> list[shapes.Proposal]:
     """The GM also gets the text that each would replace."""
     found = proposals.proposals(table.world, player)
+    listed = [cast(shapes.Proposal, asdict(each)) for each in found]
     if player is not None:
-        return [asdict(each) for each in found]
+        return listed
     folder = drafts.hosted(table).folder.path
-    return [asdict(each) | {"replaces": text_at(folder / drafts.file_for(each.text))} for each in found]
+    return [{**each, "replaces": text_at(folder / drafts.file_for(each["text"]))} for each in listed]
 
 
 QUERIES = {"rule_files": rule_files, "rule_file": rule_file, "save_rules": save_rules, "proposals": waiting}

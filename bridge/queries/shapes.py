@@ -4,16 +4,10 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from rulebridge.bridge.table.shapes import Feature, Logged, Question, Spread
+from rulebridge.bridge.table.shapes import Bar, Feature, Logged, Question, Spread
 from rulebridge.dsl.runtime.shapes import Fault, Thing, Working
 
 # The table
-
-
-class Bar(TypedDict):
-    name: str
-    value: Thing
-    max: Thing
 
 
 class Entity(TypedDict):
@@ -259,6 +253,10 @@ class Example(TypedDict):
     name: str
     about: str
     text: str
+
+
+# The start, end and kind of a coloured stretch of a line.
+Mark = tuple[int, int, str]
 
 
 class Diagnostic(Fault):

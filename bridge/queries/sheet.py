@@ -1,13 +1,12 @@
 """All that a sheet shows, and where one of its numbers came from."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from rulebridge.bridge.characters import macros
-from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries import descriptions, shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.queries.descriptions import Json
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.requests import controls
 from rulebridge.bridge.table.table import Table
@@ -16,8 +15,7 @@ from rulebridge.dsl.errors import Refused, Undecided, unknown
 from rulebridge.dsl.runtime import values
 from rulebridge.dsl.runtime.roll import Part
 from rulebridge.dsl.runtime.run import Frame, Skip
-from rulebridge.dsl.runtime.things import to_json
-from rulebridge.dsl.runtime.trace import part_json, skips_json
+from rulebridge.dsl.runtime.trace import working_json
 from rulebridge.dsl.runtime.world import Entity
 from rulebridge.dsl.syntax.names import key_of
 
@@ -37,12 +35,12 @@ def _readable(table: Table, name: str, player: str | None) -> Entity:
     return entity
 
 
-def sheet(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def sheet(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], shapes.FullSheet]:
     fork = table.fork()
     return partial(_sheet, fork.frame(_readable(fork, read(Whose, args).who, player)), player)
 
 
-def _sheet(frame: Frame, player: str | None) -> Json:
+def _sheet(frame: Frame, player: str | None) -> shapes.FullSheet:
     me = frame.me
     return {
         "name": me.name,
@@ -53,27 +51,31 @@ def _sheet(frame: Frame, player: str | None) -> Json:
         "features": descriptions.holdings_json(frame, player),
         "rolls": [descriptions.planned_roll_json(frame, *each, player) for each in macros.rolls_of(frame).items()],
         "actions": descriptions.actions_json(frame, player),
-        "standing": list(_standing(frame)) if controls(player, me) else [],
+        "standing": _standing(frame) if controls(player, me) else [],
         "warnings": sheets.sheet(frame, player)["warnings"],
     }
 
 
-def _standing(frame: Frame) -> Iterator[Json]:
+def _standing(frame: Frame) -> list[shapes.Standing]:
     """The offers that this character's rules can make, and the questions that pick a roll of one kind."""
-    me, found = frame.me, dict[str, Json]()
+    me, found = frame.me, dict[str, shapes.Standing]()
+
+    def blank(key: str, name: str) -> shapes.Standing:
+        answer = ", ".join(me.get(keys.ALWAYS(key), ())) or None
+        return {"name": name, "key": key, "options": [], "answer": answer, "offer": False}
+
     for key, hooks in frame.run.rules.options.items():
         for hook in (each for each in hooks if each.feature in me.active):
-            found[key] = {"name": hook.label, "options": ["yes", "no"], "offer": True}
+            found[key] = {**blank(key, hook.label), "options": ["yes", "no"], "offer": True}
     for name, rule in macros.rolls_of(frame).items():
         if rule.kind in frame.run.rules.question_names:
-            found.setdefault(rule.kind, {"name": rule.kind, "options": [], "offer": False})["options"].append(name)
+            found.setdefault(rule.kind, blank(rule.kind, rule.kind))["options"].append(name)
     for key in me.under(keys.ALWAYS):
-        found.setdefault(key, {"name": key, "options": [], "offer": False})
-    for key, each in found.items():
-        yield each | {"key": key, "answer": ", ".join(me.get(keys.ALWAYS(key), ())) or None}
+        found.setdefault(key, blank(key, key))
+    return list(found.values())
 
 
-def origin(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def origin(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Origins:
     given = read(WhichValue, args)
     entity = _readable(table, given.who, player)
     listed = sheets.sheet_values(entity)
@@ -91,10 +93,8 @@ def origin(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
             total = values.read(frame, each, each.span, parts, skipped)
         except Undecided:
             continue
-        skips = skips_json(skip for skip in skipped if player is None or not skip.secret)
-        origins.append(
-            {"name": each.name, "total": to_json(total), "parts": list(map(part_json, parts)), "skipped": skips}
-        )
+        skipped = [skip for skip in skipped if player is None or not skip.secret]
+        origins.append(working_json(each.name, total, parts, skipped))
     return {"field": field, "origins": origins}
 
 

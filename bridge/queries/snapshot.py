@@ -1,8 +1,9 @@
 """The table at a glance: what token bars, status icons and turn trackers mirror."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
+from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table import playing, sheets
 from rulebridge.bridge.table.requests import controls
 from rulebridge.bridge.table.table import Table
@@ -11,7 +12,7 @@ from rulebridge.dsl.runtime import clock
 from rulebridge.dsl.runtime.world import Entity
 
 
-def snapshot(table: Table, args: Mapping[str, Any], player: str | None) -> dict[str, Any]:
+def snapshot(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Snapshot:
     world, acting = table.world, clock.acting(table.world)
     return {
         "seq": table.journal.seq,
@@ -21,19 +22,27 @@ def snapshot(table: Table, args: Mapping[str, Any], player: str | None) -> dict[
         "order": [each.name for each in clock.order(world)],
         "entities": [_entity(table, each, player) for each in world.everyone],
         "questions": [
-            each.question_for(player) for each in playing.open_actions(world) if may_answer(each.question, player)
+            cast(Any, each.question_for(player))
+            for each in playing.open_actions(world)
+            if may_answer(each.question, player)
         ],
     }
 
 
-def _entity(table: Table, entity: Entity, player: str | None) -> dict[str, Any]:
-    found = {"name": entity.name, "sort": entity.sort, "side": entity.side, "player": entity.player}
-    return (
-        found
-        | {"statuses": sheets.statuses(entity, player), "hidden": entity.hidden, "in_play": entity.in_play}
-        | {"mine": controls(player, entity)}
-        | ({"bars": sheets.bars(table.frame(entity), player)} if player is None or not entity.hidden else {})
-    )
+def _entity(table: Table, entity: Entity, player: str | None) -> shapes.Entity:
+    found: shapes.Entity = {
+        "name": entity.name,
+        "sort": entity.sort or "",
+        "side": entity.side,
+        "player": entity.player,
+        "statuses": sheets.statuses(entity, player),
+        "hidden": entity.hidden,
+        "in_play": entity.in_play,
+        "mine": controls(player, entity),
+    }
+    if player is None or not entity.hidden:
+        found["bars"] = cast(Any, sheets.bars(table.frame(entity), player))
+    return found
 
 
 QUERIES = {"snapshot": snapshot}

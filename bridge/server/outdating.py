@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rulebridge.bridge.analysis.reliance import Reads, Reliance
-from rulebridge.bridge.authoring import proposals
 from rulebridge.bridge.server.shapes import Outdated
 from rulebridge.bridge.storage.journal import Entry
-from rulebridge.bridge.table import playing
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.table import Table
+from rulebridge.dsl import keys
+from rulebridge.dsl.runtime import secrecy
 from rulebridge.dsl.runtime.world import Entity, World
 
 _PLAIN_ROLL = re.compile(r"\s*roll\s(?!.*\bat\b)", re.IGNORECASE | re.DOTALL)
 _EVERYTHING = Outdated(snapshot=True, sheets=True, offers=True, settings=True, proposals=True)
-_SETTINGS = ("value:", "off:", "open_npcs")
 # Only their owner's rules read these.
-_PRIVATE = ("over:", "always:", "waived", "player")
+_PRIVATE = (keys.OVER.prefix, keys.ALWAYS.prefix, keys.WAIVED, keys.PLAYER)
 
 
 class Committed(NamedTuple):
@@ -62,16 +61,16 @@ class Outdating:
     def _outdated(self, world: World, rows: list[_Row]) -> Outdated:
         found = Outdated()
         for who, field, before, _ in rows:
-            if field.startswith(proposals.FIELD):
+            if keys.PROPOSAL.has(field):
                 found["proposals"] = True
                 continue
             found["snapshot"] = True
-            if who is world.table and field.startswith(_SETTINGS):
+            if who is world.table and keys.is_setting(field):
                 found.update({"settings": True, "sheets": True, "offers": True})
-            elif field == "name" and before is not None:
+            elif field == keys.NAME and before is not None:
                 # Whoever remembers them now remembers another name, or nobody.
                 found.update({"sheets": True, "offers": True})
-            elif not field.startswith(playing.OPEN):
+            elif not keys.OPEN_ACTION.has(field):
                 # Limits and durations go by the table's clock.
                 _add(found, "sheets", True if who is world.table else _whose(self._reliance.sheets, who, field))
                 _add(found, "offers", _whose(self._reliance.offers, who, field))
@@ -84,7 +83,7 @@ class Outdating:
 
 
 def _whose(reads: Reads, who: Entity, field: str) -> list[str] | bool:
-    is_read = field in reads.theirs if field.startswith("value:") else reads.others and not field.startswith(_PRIVATE)
+    is_read = field in reads.theirs if keys.VALUE.has(field) else reads.others and not field.startswith(_PRIVATE)
     return is_read or ([who.name] if who.id else [])
 
 
@@ -100,19 +99,23 @@ def _is_play(entry: Entry) -> bool:
 
 def _is_open(row: _Row) -> bool:
     """Whether players may know that there is such a row."""
-    if row.who.hidden:
-        return row.field in ("name", "side") or (row.field.startswith("has:") and None in (row.before, row.after))
+    if row.who.hidden and keys.HOLDING.has(row.field) and None in (row.before, row.after):
+        feature = row.who.world.feature(row.before or row.after)
+        return feature is not None and not secrecy.hides_feature(row.who, feature)
+    # A blind roll may have gone into a rank. The order that comes of it is a row of its own.
+    if row.who.hidden or row.field in (keys.RANK, keys.NEXT_RANK):
+        return row.field in (keys.NAME, keys.SIDE)
     return not (_is_secret(row.before) and _is_secret(row.after))
 
 
 def _relying_on_secrets(world: World, reads: Reads | None) -> Iterator[str]:
     for entity in (each for each in world.everyone if not each.hidden):
         secret = (field for field, data in entity.fields.items() if _is_secret(data))
-        if any(not reads or field in reads.own or not field.startswith("value:") for field in secret):
+        if any(not reads or field in reads.own or not keys.VALUE.has(field) for field in secret):
             yield entity.name
 
 
 def _is_secret(data: Any) -> bool:
     if isinstance(data, dict):
-        return "secret" in data or any(map(_is_secret, data.values()))
+        return secrecy.SEALED in data or any(map(_is_secret, data.values()))
     return isinstance(data, list) and any(map(_is_secret, data))

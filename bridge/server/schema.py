@@ -73,7 +73,7 @@ QUERIES: dict[str, tuple[type[Arguments], Any]] = {
     "build": (builder.Whose, data.Build),
     "chances": (WhichQuestion, data.Chances),
     "choices": (builder.WhichFeature, data.Choices),
-    "colours": (editor.Text, list[list[tuple[int, int, str]]]),
+    "colours": (editor.Text, list[list[data.Mark]]),
     "connections": (Nothing, shapes.ConnectionList),
     "cookbook": (Nothing, list[data.Example]),
     "download_pack": (Downloading, data.PackFile),

@@ -1,6 +1,8 @@
 """What a command did, in full. Journals store records; views.py turns them into results."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.table.requests import Request
 from rulebridge.dsl.errors import RuleError
@@ -9,6 +11,9 @@ from rulebridge.dsl.runtime.run import Run
 from rulebridge.dsl.runtime.secrecy import Line, screen
 from rulebridge.dsl.runtime.things import to_json
 from rulebridge.dsl.runtime.trace import roll_json, skips_json
+
+if TYPE_CHECKING:
+    from rulebridge.bridge.table import shapes
 
 Record = dict[str, Any]
 
@@ -73,24 +78,30 @@ _FAULTS = (
 )
 
 
-def question_json(question: Question, id: int) -> dict[str, Any]:
+def question_json(question: Question, id: int) -> shapes.Question:
     who = question.who
-    data = {"id": id, "who": who.name, "name": question.name, "kind": question.kind, "prompt": question.prompt}
-    data |= {
+    return {
+        "id": id,
+        "who": who.name,
+        "name": question.name,
+        "kind": question.kind,
+        "prompt": question.prompt,
         "options": question.options,
         "default": question.default[0],
         "most": question.most,
         "details": question.details,
+        "player": who.player,
+        "gm": who.is_npc or not who.id,
     }
-    return data | {"player": who.player, "gm": who.is_npc or not who.id}
 
 
-def _changes(run: Run) -> list[dict[str, Any]]:
-    merged: dict[Any, dict[str, Any]] = {}
+def _changes(run: Run) -> list[shapes.Change]:
+    merged: dict[Any, shapes.Change] = {}
     for who, what, before, after, secret in run.changes:
         change = merged.setdefault(
-            (who, what), {"who": who.name if who.id else None, "what": what, "before": to_json(before)}
+            (who, what), {"who": who.name if who.id else None, "what": what, "before": to_json(before), "after": None}
         )
         change["after"] = to_json(after)
-        change |= {"secret": True} if secret else {}
+        if secret:
+            change["secret"] = True
     return [each for each in merged.values() if each["before"] != each["after"]]

@@ -77,6 +77,12 @@ class Sheet(TypedDict):
     warnings: list[str]
 
 
+class Bar(TypedDict):
+    name: str
+    value: Thing
+    max: Thing
+
+
 class Undone(TypedDict):
     seq: int
     """The action's first entry."""

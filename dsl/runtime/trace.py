@@ -1,7 +1,9 @@
 """A roll's trace as JSON, and as a line of text."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulebridge.dsl.runtime.dice import Die, Group, Handful
 from rulebridge.dsl.runtime.roll import Part, Roll
@@ -11,15 +13,20 @@ from rulebridge.dsl.runtime.tape import Seen
 from rulebridge.dsl.runtime.things import readable, to_json
 from rulebridge.dsl.syntax.formulas import Dice
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from rulebridge.dsl.runtime import shapes
 
 
-def roll_json(roll: Roll) -> Json:
+def roll_json(roll: Roll) -> shapes.Roll:
     """`secret` marks what players may not read; `hidden`, a roll of which they may read only the name and outcome."""
     me = roll.frame.me
-    data: Json = {"name": roll.name, "who": me.name if me.id else None, "total": to_json(roll.total)}
-    data["parts"] = [part_json(part) for part in roll.parts]
-    data["skipped"] = skips_json(roll.skipped)
+    data: shapes.Roll = {
+        "name": roll.name,
+        "who": me.name if me.id else None,
+        "total": to_json(roll.total),
+        "parts": [part_json(part) for part in roll.parts],
+        "skipped": skips_json(roll.skipped),
+    }
     if roll.edges:
         data["advantage"] = roll.advantage
         data["advantage_from"] = [part_json(part) for part in roll.edges]
@@ -29,16 +36,7 @@ def roll_json(roll: Roll) -> Json:
             for at, parts in enumerate(roll.tries)
         ]
     if roll.workings:
-        data["workings"] = [
-            {
-                "name": name,
-                "total": to_json(total),
-                "parts": list(map(part_json, parts)),
-                "skipped": skips_json(skipped),
-            }
-            | ({"secret": True} if secret else {})
-            for name, total, parts, skipped, secret in roll.workings
-        ]
+        data["workings"] = [working_json(*each) for each in roll.workings]
     if roll.die_effects:
         data["dice_rules"] = list(dict.fromkeys(step.label for step in roll.die_effects))
     if roll.dc is not None:
@@ -50,9 +48,25 @@ def roll_json(roll: Roll) -> Json:
     return data
 
 
-def part_json(part: Part) -> Json:
+def working_json(
+    name: str, total: Any, parts: Iterable[Part], skipped: Iterable[Skip], secret: bool = False
+) -> shapes.Working:
+    data: shapes.Working = {
+        "name": name,
+        "total": to_json(total),
+        "parts": list(map(part_json, parts)),
+        "skipped": skips_json(skipped),
+    }
+    return {**data, "secret": True} if secret else data
+
+
+def part_json(part: Part) -> shapes.Part:
     value = part.value
-    data: Json = {"label": part.label, "value": value if type(value) is int else to_json(value), "source": part.source}
+    data: shapes.Part = {
+        "label": part.label,
+        "value": value if type(value) is int else to_json(value),
+        "source": part.source,
+    }
     if part.groups:
         data["dice"] = _dice_json([part])
         if (
@@ -78,20 +92,22 @@ def _notation(handful: Handful) -> str:
     return f"{handful.count}d{handful.sides if handful.lowest == 1 else 'F'}{''.join(steps)}"
 
 
-def skips_json(skips: Iterable[Skip]) -> list[Json]:
+def skips_json(skips: Iterable[Skip]) -> list[shapes.Skip]:
     return [
-        {"label": each.label, "why": each.why} | ({"secret": True} if each.secret else {})
+        {"label": each.label, "why": each.why, "secret": True}
+        if each.secret
+        else {"label": each.label, "why": each.why}
         for each in dict.fromkeys(skips)
     ]
 
 
-def _dice_json(parts: Iterable[Part]) -> list[Json]:
+def _dice_json(parts: Iterable[Part]) -> list[shapes.Die]:
     return [_die_json(group, die) for part in parts for group in part.groups for die in group.dice]
 
 
-def _die_json(group: Group, die: Die) -> Json:
+def _die_json(group: Group, die: Die) -> shapes.Die:
     handful, face = group.handful, die.face
-    data: Json = {
+    data: shapes.Die = {
         "sides": handful.sides if handful.lowest == 1 else "F",
         "face": face + handful.lowest - 1,
         "state": "dropped" if group.aside and die.state == "kept" else die.state,
@@ -100,19 +116,21 @@ def _die_json(group: Group, die: Die) -> Json:
         data["counts"] = to_json(die.score)
     if die.exploded:
         data["exploded"] = True
-    if type(face) is not int:
-        data |= {flag: True for flag, kind in (("entered", Entered), ("seen", Seen)) if isinstance(face, kind)}
+    if isinstance(face, Entered):
+        data["entered"] = True
+    if isinstance(face, Seen):
+        data["seen"] = True
     return data
 
 
-def roll_text(roll: Mapping[str, Any]) -> str:
+def roll_text(roll: shapes.Roll) -> str:
     """Either view of a roll. What a view leaves out is left out here."""
     text = f"{roll['who']}: {roll['name']}" if roll["who"] else roll["name"]
     if roll["total"] is not None:
         text += f" = {readable(str(roll['total']))}"
     if "succeeded" in roll:
         verdict = roll["outcome"] or ("success" if roll["succeeded"] else "failure")
-        text += f", {verdict}" + (f" against {roll['dc']}" if "dc" in roll else "")
+        text += f", {verdict}" + (f" against {readable(str(roll['dc']))}" if "dc" in roll else "")
     if roll["parts"]:
         text += f"  ({', '.join([part_text(part) for part in roll['parts']])})"
     lines = [text]
@@ -121,11 +139,11 @@ def roll_text(roll: Mapping[str, Any]) -> str:
             "Advantage" if roll["advantage"] > 0 else "Disadvantage" if roll["advantage"] else "Advantage cancels out"
         )
         reasons = ", ".join(part_text(part) for part in roll["advantage_from"])
-        tries = ", ".join(f"{each['total']} {_faces(each['dice'])}" for each in roll.get("tries", ()))
+        tries = ", ".join(f"{readable(str(each['total']))} {_faces(each['dice'])}" for each in roll.get("tries", ()))
         lines.append(f"{word} ({reasons})" + (f": {tries}" if tries else ""))
     for each in roll.get("workings", ()):
         lines += [
-            f"{each['name']} {each['total']} ({', '.join(map(part_text, each['parts']))})",
+            f"{each['name']} {readable(str(each['total']))} ({', '.join(map(part_text, each['parts']))})",
             *map(skip_text, each["skipped"]),
         ]
     if "dice_rules" in roll:
@@ -144,14 +162,14 @@ def part_text(part: Mapping[str, Any]) -> str:
     return signed if label.replace(" ", "") == value else f"{label} {signed}"
 
 
-def skip_text(skip: Mapping[str, Any]) -> str:
+def skip_text(skip: shapes.Skip) -> str:
     return f"{skip['label']} not applied: {skip['why']}"
 
 
-def _faces(dice: Sequence[Mapping[str, Any]]) -> str:
+def _faces(dice: Sequence[shapes.Die]) -> str:
     return f"[{', '.join([_face(die) for die in dice])}]"
 
 
-def _face(die: Mapping[str, Any]) -> str:
+def _face(die: shapes.Die) -> str:
     face = f"{die['face']}!" if "exploded" in die else str(die["face"])
     return face if die["state"] in ("kept", "joined") else f"{face} {die['state']}"

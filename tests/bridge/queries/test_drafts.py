@@ -17,7 +17,7 @@ def files_of(table):
 
 
 def test_colours_are_counted_in_code_points_of_each_line(ask):
-    assert ask("colours", text='# 🎲\nknack "🎲": +1d4 to strike')[1][:2] == [[0, 5, "keyword"], [6, 9, "title"]]
+    assert ask("colours", text='# 🎲\nknack "🎲": +1d4 to strike')[1][:2] == [(0, 5, "keyword"), (6, 9, "title")]
 
 
 def test_a_slip_has_its_place_and_a_guess(ask):
