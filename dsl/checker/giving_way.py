@@ -10,7 +10,7 @@ from typing import Any
 from rulebridge.dsl import added
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
-from rulebridge.dsl.checker.summaries import Summary, phrase
+from rulebridge.dsl.checker.summaries import OF_KIND, Summary, phrase
 from rulebridge.dsl.syntax.blocks import parts, word_for
 from rulebridge.dsl.syntax.formulas import Name
 from rulebridge.dsl.syntax.names import key_of
@@ -38,7 +38,8 @@ def respell(summaries: Iterable[Summary], pack: m.Pack, taken: Mapping[str, m.Ta
     """Built-in names and functions stay as they are: the scope tells those apart."""
     names = {key: each for key, each in taken.items() if key not in added.BUILT_INS or key in builtins.EVENTS}
     for summary in summaries if names else ():
-        if any(word_for(key) in summary.block.words for key in names):
+        if used := [f"{each.owner} {key}" for key, each in names.items() if word_for(key) in summary.block.words]:
+            summary.words |= {word_for(name, mark) for name in used for mark in ("", OF_KIND)}
             _respell(summary.line, pack, names)
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.checker.giving_way import respell, taken_names
-from rulebridge.dsl.checker.summaries import Summary, kinds_among, summarize
+from rulebridge.dsl.checker.summaries import Summary, known_kinds, summarize
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.blocks import CHOICE, word_for
 from rulebridge.dsl.syntax.lines import RuleFile
@@ -90,8 +90,11 @@ def plan(rules: m.Rules, files: list[RuleFile], like: m.Rules | None, stale: Ite
     """A file that `like` has must come with the blocks that it has there."""
     old = like.record.files if like else {}
     blocks = {file.source: file.blocks for file in files}
-    kinds = kinds_among([block for source in rules.sources for block in blocks[source]])
-    now = {source: old.get(source) or [summarize(each, kinds) for each in blocks[source]] for source in rules.sources}
+    kinds = known_kinds(rules.packs, blocks)
+    now = {
+        source: old.get(source) or [summarize(each, kinds[source]) for each in blocks[source]]
+        for source in rules.sources
+    }
     changed = [each for one, other in ((old, now), (now, old)) for at in one if at not in other for each in one[at]]
     unshared = [pack for pack in rules.packs if not (like and _take_over(pack, like))]
     changed += [each for pack in unshared for source in pack.sources for each in old.get(source, ())]
@@ -107,7 +110,9 @@ def plan(rules: m.Rules, files: list[RuleFile], like: m.Rules | None, stale: Ite
             work.like = like
             work.kept = {each for source in now for each in old.get(source, ())} - stale
     for source in now.keys() & old.keys():
-        now[source] = [each if each in work.kept else summarize(each.block.again(), kinds) for each in now[source]]
+        now[source] = [
+            each if each in work.kept else summarize(each.block.again(), kinds[source]) for each in now[source]
+        ]
     if old and not work.like:
         # Other kinds may have made other names of the same lines.
         rules.taken = taken_names(rules, _by_pack(rules, now))

@@ -1,6 +1,6 @@
 """What each block declares, told from its text alone, and what the checker made of it."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,10 +9,10 @@ from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.blocks import ALL_OF, Block, word_for
-from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.source import Source
 
 # Words of the blocks that declare a roll, or a feature by some name or kind, for the lines that write to those.
-_A_ROLL, _OF_KIND = "=", ":"
+_A_ROLL, OF_KIND = "=", ":"
 
 
 def phrase(words: list[f.Name]) -> f.Name:
@@ -122,7 +122,7 @@ def _note(found: Summary, line: s.Statement, kinds: Container[str]) -> None:
                 _feature(found, name, [f.Name("rule")])
         case s.Forbid("suppress", selector):
             for name in (phrase(pick.words) for pick in selector.picks):
-                found.changes.add(word_for(name.key, _OF_KIND))
+                found.changes.add(word_for(name.key, OF_KIND))
                 found.suppressed.add(name.key)
         case s.Function(name) | s.Script("scene", name):
             _declare(found, [name])
@@ -148,12 +148,19 @@ def _declare(found: Summary, names: list[f.Name], everywhere: bool = False) -> N
 
 
 def _feature(found: Summary, name: f.Name, kinds: list[f.Name]) -> None:
-    found.words.add(word_for(name.key, _OF_KIND))
+    found.words.add(word_for(name.key, OF_KIND))
     for kind in kinds:
-        found.words |= {word_for(kind.key, _OF_KIND), word_for(f"{kind.key}_{name.key}", _OF_KIND)}
+        found.words |= {word_for(kind.key, OF_KIND), word_for(f"{kind.key}_{name.key}", OF_KIND)}
         found.changes.add(word_for(kind.key, ALL_OF))
 
 
-def kinds_among(blocks: list[Block]) -> set[str]:
-    declared = (phrase(each.line.words).key for each in blocks if isinstance(each.line, s.Kind))
-    return {*map(key_of, builtins.KINDS), *declared}
+def known_kinds(packs: list[m.Pack], blocks: Mapping[Source, list[Block]]) -> dict[Source, set[str]]:
+    """For each file, the kinds that can open its lines: those of its pack and of the packs before it."""
+    found: dict[Source, set[str]] = {}
+    kinds = set(builtins.KINDS)
+    for pack in packs:
+        lines = (each.again().line for at in pack.sources for each in blocks[at] if isinstance(each.line, s.Kind))
+        own = {phrase(line.words).key for line in lines if isinstance(line, s.Kind)}
+        kinds = kinds | own | {f"{pack.key}_{key}" for key in own & pack.added}
+        found |= dict.fromkeys(pack.sources, kinds)
+    return found

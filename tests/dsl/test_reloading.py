@@ -22,6 +22,7 @@ WALKS = int(os.environ.get("RULEBRIDGE_FUZZ", "0")) // 200 or 3
 GAME = """game tiny
 added Notes, Dazed in "1.1"
 spans turn, round, fight
+phrase "fight" means "fight"
 kind feat
 kind harmful status
 stat STR, AGI tagged attribute
@@ -91,6 +92,12 @@ BLOCKS = [
     "action {A}: apply {F}",
     "event {w}",
     "option {O} after {R}: +1 to this_roll",
+    'value "tiny Notes" = {n}',
+    "value tiny.Notes = {n}",
+    'rule {F}: suppress "tiny Dazed"',
+    "extend status tiny.Dazed: +1 to {R}",
+    'function "max"(a, b) = {n}',
+    "rule {F}: +max(1, {V}) to {R}",
     "rounding down",
     "advantage = {n}",
     "stat Notes = 5",
