@@ -21,6 +21,8 @@ from rulebridge.dsl.syntax.source import Source
 
 SAMPLE = "Sample"
 SAMPLE_STAT = 3
+# Each is taken by a command of its own, and more at once would show nothing that a reader could follow.
+MOST_GIVEN = 20
 
 
 def between_fights(table: Table, player: str | None) -> Table:
@@ -62,7 +64,9 @@ class DraftTrial:
         found = loaded(self.draft)
         with self._side(found.sound(), roller) as side:
             me = side.frame.me
-            for feature in _to_give(side.table.rules, found.source):
+            given = _to_give(side.table.rules, found.source, self.table.rules)
+            side.notes += [f"Only the first {MOST_GIVEN} of its rules are tried."] if given[MOST_GIVEN:] else []
+            for feature in given[:MOST_GIVEN]:
                 if not features.held(me, feature):
                     ref = descriptions.reference(feature, side.table.rules.features)
                     verb = "apply" if feature.is_status else "take"
@@ -105,23 +109,31 @@ class DraftTrial:
             was, now = _values(old.frame), _values(new.frame)
             own = [each for each in rules.routines.all() if any(v.line.span.source is source for v in each.variants)]
             refs = {descriptions.reference(each, rules.routines) for each in own}
+            actions = descriptions.actions_json(new.frame, None) if refs else []
             return {
                 "who": new.frame.me.name,
                 "rolls": rolls,
                 "values": [
                     {"name": key, "before": was.get(key), "after": now[key]} for key in now if was.get(key) != now[key]
                 ],
-                "actions": [each for each in descriptions.actions_json(new.frame, None) if each["ref"] in refs],
-                "toggles": [each for each in _toggles(new.frame) if each["key"] in _named(lines) | set(self.toggles)],
+                "actions": [each for each in actions if each["ref"] in refs],
+                "toggles": _toggles(new.frame, _named(lines) | set(self.toggles)),
                 "notes": new.notes,
             }
 
 
-def _to_give(rules: m.Rules, source: Source) -> list[m.Feature]:
-    """A status is the draft's subject only where it has no other."""
+def _to_give(rules: m.Rules, source: Source, in_force: m.Rules) -> list[m.Feature]:
+    """The draft's subject: what it changes, if it edits a large file. A status is that only where it has no other."""
     own = [each for each in rules.features.all() if any(line.span.source is source for _, line in each.lines)]
+    if own[MOST_GIVEN:]:
+        own = [each for each in own if not _is_in_force(each, in_force)] or own
     chief = [each for each in own if not each.is_status] or own
     return [each for each in chief if each.is_taken]
+
+
+def _is_in_force(feature: m.Feature, rules: m.Rules) -> bool:
+    lines = [line for _, line in feature.lines]
+    return any([line for _, line in each.lines] == lines for each in rules.features_by_id.get(feature.id, ()))
 
 
 def _is_unset(frame: Frame, value: m.Value) -> bool:
@@ -143,10 +155,9 @@ def _values(frame: Frame) -> dict[str, Any]:
     return {f"max {each['name']}" if "max" in each else each["name"]: each.get("max", each["value"]) for each in fields}
 
 
-def _toggles(frame: Frame) -> list[shapes.Field]:
-    return descriptions.fields_json(
-        frame, (each for each in frame.run.rules.values.all() if each.sort == "toggle"), None
-    )
+def _toggles(frame: Frame, keys: set[str]) -> list[shapes.Field]:
+    wanted = (each for each in frame.run.rules.values.all() if each.sort == "toggle" and each.key in keys)
+    return descriptions.fields_json(frame, wanted, None)
 
 
 def _named(lines: list[Any]) -> set[str]:

@@ -205,3 +205,15 @@ def test_a_slip_that_a_draft_causes_elsewhere_names_no_folder(table):
         (slip,) = drafts.loaded(drafts.draft_of(table, text)).errors
         assert slip.code == "duplicate"
         assert table.folder.path.name not in slip.render()
+
+
+def test_an_edit_of_a_large_file_is_tried_for_the_rule_that_it_changes(table, ask):
+    text = "".join(f"knack Trick{n}: +1 to sneak\n" for n in range(30))
+    effect = ask("review", text=text, who="Birch")["effect"]
+    assert effect["rolls"][0]["after"]["formula"] == "1d10 + 23"
+    assert effect["notes"] == ["Only the first 20 of its rules are tried."]
+    (table.folder.rules_folder / "big.rules").write_text(text)
+    table.reload()
+    edit = text.replace("Trick25: +1", "Trick25: +4")
+    effect = ask("review", text=edit, file="rules/big.rules", who="Birch")["effect"]
+    assert (effect["rolls"][0]["after"]["formula"], effect["notes"]) == ("1d10 + 7", [])
