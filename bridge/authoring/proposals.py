@@ -6,8 +6,6 @@ from rulebridge.bridge.table.requests import same_player
 from rulebridge.dsl import keys
 from rulebridge.dsl.runtime.world import World
 
-FIELD = keys.PROPOSAL.prefix
-
 
 @dataclass(frozen=True)
 class Proposal:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from rulebridge.bridge.characters import macros
 from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table import sheets
-from rulebridge.bridge.table.shapes import Feature
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
 from rulebridge.dsl.explain.readback import read_line
@@ -134,7 +133,7 @@ def _holding_json(holding: Holding, player: str | None) -> shapes.Holding:
     found = feature_json(world.rules, holding.feature, player)
     which = found["ref"] if own is None or isinstance(own, Secret) else f"{found['ref']} {typed(to_json(own))}"
     return {
-        **cast(Feature, sheets.holding_json(holding, player)),
+        **sheets.holding_json(holding, player),
         **found,
         "which": which,
         "off": world.is_off(holding.feature),

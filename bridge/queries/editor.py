@@ -124,7 +124,7 @@ def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable
             side.table.world.log.clear()
             results = [side.table.play(text, player) for text in given.commands]
             results[-1].pop("public", None)
-            return cast(View, results[-1])
+            return results[-1]
 
     return work
 

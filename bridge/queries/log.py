@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.table.shapes import Logged, View
+from rulebridge.bridge.table.shapes import Logged
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.views import player_view, view
 from rulebridge.dsl import limits
@@ -33,13 +33,7 @@ def log(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Log
             seen.pop("public", None)
             seen.pop("whisper", None)
             entries.append(
-                {
-                    **cast(View, seen),
-                    "seq": entry.seq,
-                    "kind": cast(Any, entry.kind),
-                    "action": entry.action,
-                    "time": entry.time,
-                }
+                {**seen, "seq": entry.seq, "kind": cast(Any, entry.kind), "action": entry.action, "time": entry.time}
             )
     return {"seq": journal.seq, "entries": entries[::-1], "older": start + 1 if start > page.after else None}
 

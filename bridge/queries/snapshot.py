@@ -1,7 +1,7 @@
 """The table at a glance: what token bars, status icons and turn trackers mirror."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.table import playing, sheets
@@ -22,9 +22,7 @@ def snapshot(table: Table, args: Mapping[str, Any], player: str | None) -> shape
         "order": [each.name for each in clock.order(world)],
         "entities": [_entity(table, each, player) for each in world.everyone],
         "questions": [
-            cast(Any, each.question_for(player))
-            for each in playing.open_actions(world)
-            if may_answer(each.question, player)
+            each.question_for(player) for each in playing.open_actions(world) if may_answer(each.question, player)
         ],
     }
 
@@ -41,7 +39,7 @@ def _entity(table: Table, entity: Entity, player: str | None) -> shapes.Entity:
         "mine": controls(player, entity),
     }
     if player is None or not entity.hidden:
-        found["bars"] = cast(Any, sheets.bars(table.frame(entity), player))
+        found["bars"] = sheets.bars(table.frame(entity), player)
     return found
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,7 @@ from rulebridge.bridge.server.pacing import Allowance
 from rulebridge.bridge.server.sockets import Socket
 from rulebridge.dsl.errors import RuleError
 
-Outgoing = dict[str, Any]
+Outgoing = Mapping[str, Any]
 _CLOSE_CODES = {
     "no_hello": 4400,
     "bad_protocol": 4400,

@@ -12,6 +12,7 @@ from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.records import Record, saying
 from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.views import player_view, view
+from rulebridge.dsl.runtime.secrecy import Line
 
 PAGE = 50
 
@@ -76,5 +77,5 @@ def _seen(entry: Entry, player: str | None) -> str | None:
         return encode(seen) if seen else None
     except Exception as fault:
         # One entry that cannot be shown must not bar the way to all that follow it.
-        note = saying(Request(""), f"Entry {entry.seq} cannot be shown. {as_error(fault).message}", None)
+        note = saying(Request(""), Line(f"Entry {entry.seq} cannot be shown. {as_error(fault).message}"))
         return encode(view(note | {"seq": entry.seq}, None)) if player is None else None

@@ -8,7 +8,7 @@ from rulebridge.bridge.table import records
 from rulebridge.bridge.table.context import Context
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request
-from rulebridge.bridge.table.views import View, view
+from rulebridge.bridge.table.views import view
 from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
@@ -21,10 +21,8 @@ from rulebridge.dsl.runtime.tape import Retake, Tape, TapeItem, faces_of
 from rulebridge.dsl.runtime.world import Entity, World
 
 if TYPE_CHECKING:
+    from rulebridge.bridge.table import shapes
     from rulebridge.bridge.table.table import Table
-
-
-OPEN = keys.OPEN_ACTION.prefix
 
 
 @dataclass
@@ -40,9 +38,10 @@ class OpenAction:
     # Whom each name in its text meant when it began.
     named: dict[str, str]
 
-    def question_for(self, player: str | None) -> View:
+    def question_for(self, player: str | None) -> "shapes.Question":
         """As its event showed it: the prompt of a blind roll may hold the total."""
-        found: View = view(records.blank(Request(**self.request)) | {"question": self.question}, player)["question"]
+        found = view(records.blank(Request(**self.request)) | {"question": self.question}, player)["question"]
+        assert found
         return found
 
 

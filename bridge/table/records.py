@@ -38,8 +38,8 @@ def of_run(request: Request, run: Run, finished: bool = True) -> Record:
     return record
 
 
-def saying(request: Request, said: Line | str, public: None = None) -> Record:
-    return blank(request) | {"story": [(Line(said) if isinstance(said, str) else said)._asdict()]}
+def saying(request: Request, said: Line) -> Record:
+    return blank(request) | {"story": [said._asdict()]}
 
 
 def for_sender(request: Request, text: str) -> Record:

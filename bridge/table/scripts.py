@@ -1,12 +1,12 @@
 """Runs the scenes and tests that rule files hold."""
 
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.verbs import Commands
-from rulebridge.bridge.table.views import View
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.runtime.roll import Roll
@@ -51,7 +51,7 @@ def play_scene(table: Table, script: m.Script) -> None:
 class _Player:
     table: Table
     playing: list[m.Script] = field(default_factory=list)
-    result: View = field(default_factory=lambda: {"ok": True, "text": ""})
+    result: Mapping[str, Any] = field(default_factory=lambda: {"ok": True, "text": ""})
     command: str = ""
     lines: int = 0
 
@@ -94,7 +94,7 @@ class _Player:
         raise self._failure(f"Expected {condition.span.text}" + (f", but {found}." if found else "."), line)
 
     def _found(self, word: str, wanted: str) -> bool:
-        result: dict[str, Any] = self.result
+        result = self.result
         question = result.get("question") or {}
         match word.removeprefix("expect "):
             case "error":

@@ -1,7 +1,9 @@
 """A character's sheet, and what is wrong with their build."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.table.views import EVERYONE, shown
 from rulebridge.dsl import keys
@@ -15,6 +17,9 @@ from rulebridge.dsl.runtime.secrecy import Secret, is_for_gm, reason
 from rulebridge.dsl.runtime.things import label, load, stacks_of, to_json
 from rulebridge.dsl.runtime.world import Entity, Holding
 from rulebridge.dsl.syntax.names import key_of
+
+if TYPE_CHECKING:
+    from rulebridge.bridge.table import shapes
 
 _ON_SHEET = ("stat", "resource", "value", "memory", "toggle")
 
@@ -65,7 +70,7 @@ def numbers(frame: Frame, wanted: Iterable[m.Value], player: str | None) -> tupl
     return found, faults
 
 
-def bars(frame: Frame, player: str | None) -> dict[str, dict[str, Any]]:
+def bars(frame: Frame, player: str | None) -> dict[str, shapes.Bar]:
     capped = [each for each in sheet_values(frame.me) if each.cap and (player is None or not frame.me.hidden)]
     found, _ = numbers(frame, [part for each in capped for part in (each, each.cap) if part], player)
     return {
@@ -75,10 +80,14 @@ def bars(frame: Frame, player: str | None) -> dict[str, dict[str, Any]]:
     }
 
 
-def sheet(frame: Frame, player: str | None = None) -> dict[str, Any]:
+def sheet(frame: Frame, player: str | None = None) -> shapes.Sheet:
     me = frame.me
     found, faults = numbers(frame, sheet_values(me), player)
-    return {"name": me.name, "sort": me.sort, "side": me.side, "player": me.player} | {
+    return {
+        "name": me.name,
+        "sort": me.sort or "",
+        "side": me.side,
+        "player": me.player,
         "values": found,
         "statuses": statuses(me, player),
         "features": [holding_json(each, player) for each in listed_holdings(me)],
@@ -86,7 +95,7 @@ def sheet(frame: Frame, player: str | None = None) -> dict[str, Any]:
     }
 
 
-def holding_json(holding: Holding, player: str | None) -> dict[str, Any]:
+def holding_json(holding: Holding, player: str | None) -> shapes.Feature:
     feature, world = holding.feature, holding.entity.world
     chosen = {key: load(world, each) for key, each in holding.choices.items()}
     return {
@@ -106,7 +115,7 @@ def holding_json(holding: Holding, player: str | None) -> dict[str, Any]:
     }
 
 
-def sheet_text(entity: Entity, data: dict[str, Any]) -> str:
+def sheet_text(entity: Entity, data: shapes.Sheet) -> str:
     numbers = data["values"]
     cells = []
     for value in sheet_values(entity):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulebridge.bridge.storage.journal import Answered, Entry, Journal
 from rulebridge.bridge.table import playing, records
@@ -13,7 +13,7 @@ from rulebridge.bridge.table.names import with_whole_names
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm
 from rulebridge.bridge.table.verbs import Commands, verb_for
-from rulebridge.bridge.table.views import View, view
+from rulebridge.bridge.table.views import view
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.model import Pack, Rules
@@ -24,6 +24,9 @@ from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.runtime.world import Entity, State, World
 from rulebridge.dsl.syntax.command import parse_command
+
+if TYPE_CHECKING:
+    from rulebridge.bridge.table.shapes import View
 
 # A macro sends the same text every time. Commands are only ever read, so one can be shared.
 _parsed = lru_cache(maxsize=256)(parse_command)
@@ -111,7 +114,7 @@ class Table:
     def next_seq(self) -> int:
         return self.journal.seq + len(self.pending) + 1
 
-    def play(self, text: str, player: str | None = None) -> View:
+    def play(self, text: str, player: str | None = None) -> "View":
         """Run a command and give its sender's result."""
         reply = self.submit(Request(text, player))
         return view(reply.later() if reply.later else reply.record, player)

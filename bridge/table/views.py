@@ -1,7 +1,9 @@
 """Results as the GM and as players read them. `player_view` is the only way from a record to a player."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import ANY_PLAYER, same_player
@@ -9,7 +11,11 @@ from rulebridge.dsl.runtime.things import readable
 from rulebridge.dsl.runtime.trace import roll_text, skip_text
 from rulebridge.dsl.syntax.names import written
 
-View = dict[str, Any]
+if TYPE_CHECKING:
+    from rulebridge.bridge.table.shapes import Change, View
+
+# Fields that are copied from a record by name.
+_Taken = dict[str, Any]
 # The view for VTT chat, which everyone reads.
 EVERYONE = ""
 
@@ -36,11 +42,12 @@ def view(record: Record, player: str | None) -> View:
     found["story"] = [each if "roll" in each else {"text": each["text"]} for each in record.get("story", ())]
     found["warnings"] = [each["text"] for each in record.get("warnings", ())]
     found["earlier"] = [view(each, None) for each in record.get("earlier", ())]
-    found = _finished(found | record.get("details", {})) | {"public": player_view(record, EVERYONE)}
+    whole = _finished(found | record.get("details", {}))
+    whole["public"] = player_view(record, EVERYONE)
     if record["ok"] and record["visibility"] != "public":
         # A VTT may send a whisper to every browser, so even that holds no more than a player could be shown.
-        found["whisper"] = player_view(record | {"visibility": "public"}, EVERYONE)
-    return found
+        whole["whisper"] = player_view(record | {"visibility": "public"}, EVERYONE)
+    return whole
 
 
 def player_view(record: Record, player: str) -> View | None:
@@ -74,7 +81,7 @@ def player_view(record: Record, player: str) -> View | None:
     return _finished(found | (record.get("details", {}) if own or record.get("details_open") else {}))
 
 
-def _take(data: Mapping[str, Any], *keys: str) -> View:
+def _take(data: Mapping[str, Any], *keys: str) -> _Taken:
     return {key: data[key] for key in keys if key in data}
 
 
@@ -91,8 +98,8 @@ def _error_view(record: Record) -> View:
     return _finished(_take(record, "ok", "command", "player", "closed") | {"error": error})
 
 
-def _roll_view(roll: Mapping[str, Any]) -> View:
-    found: View = _take(roll, "name", "who", "succeeded", "outcome") | {"total": None, "parts": [], "skipped": []}
+def _roll_view(roll: Mapping[str, Any]) -> _Taken:
+    found: _Taken = _take(roll, "name", "who", "succeeded", "outcome") | {"total": None, "parts": [], "skipped": []}
     if roll.get("hidden"):
         return found
     found["parts"] = [_take(each, "label", "value", "source", "dice") for each in _open(roll["parts"])]
@@ -113,7 +120,7 @@ def _roll_view(roll: Mapping[str, Any]) -> View:
     return found
 
 
-def _question_view(question: Mapping[str, Any] | None, with_prompt: bool) -> View | None:
+def _question_view(question: Mapping[str, Any] | None, with_prompt: bool) -> _Taken | None:
     if question is None:
         return None
     if question["gm"]:
@@ -131,7 +138,7 @@ def may_answer(question: Mapping[str, Any], player: str | None) -> bool:
     )
 
 
-def _finished(found: View) -> View:
+def _finished(found: _Taken) -> View:
     if found["ok"]:
         found = {
             "rolls": [],
@@ -142,8 +149,10 @@ def _finished(found: View) -> View:
             "skipped": [],
             "earlier": [],
         } | found
-    found["text"] = found.get("text") or text_of(found)
-    return found
+    # A record is read back from the journal, so only tests can hold it to its shape.
+    seen = cast("View", found)
+    seen["text"] = seen.get("text") or text_of(seen)
+    return seen
 
 
 def text_of(found: View) -> str:
@@ -151,7 +160,8 @@ def text_of(found: View) -> str:
         error = found["error"]
         return "\n".join(filter(None, (error["message"], error.get("excerpt"), error.get("hint"))))
     lines = [each["text"] for each in found["earlier"]]
-    lines += [roll_text(found["rolls"][each["roll"]]) if "roll" in each else each["text"] for each in found["story"]]
+    story: list[Any] = found["story"]
+    lines += [roll_text(found["rolls"][each["roll"]]) if "roll" in each else each["text"] for each in story]
     lines += [skip_text(each) for each in found["skipped"]]
     by_owner: dict[str | None, list[str]] = {}
     for each in found["changes"]:
@@ -163,7 +173,7 @@ def text_of(found: View) -> str:
     return "\n".join(filter(None, lines))
 
 
-def change_text(change: Mapping[str, Any]) -> str:
+def change_text(change: Change) -> str:
     what, before, after = change["what"], change["before"], change["after"]
     if isinstance(after, bool):
         return f"{'+' if after else '-'}{what}"

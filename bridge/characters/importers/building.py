@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from rulebridge.bridge.characters.importers.outlines import Entered, Import, Maximum, Outline, Taken, text_in
 from rulebridge.bridge.table import sheets
+from rulebridge.bridge.table.shapes import View
 from rulebridge.bridge.table.table import Table
-from rulebridge.bridge.table.views import View
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, nearest
 from rulebridge.dsl.model import Rules
