@@ -1,8 +1,8 @@
 """Mends the slips that people make most. A fix is offered only if the mended line can be read."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s
@@ -20,13 +20,46 @@ _AMOUNT = r"[\w.]+(?:/\d+)?"
 _COMPARISONS = {"at least": ">=", "at most": "<=", "more than": ">", "greater than": ">", "less than": "<"}
 
 
-class Fix(NamedTuple):
+class Edit(NamedTuple):
     """`text` is what should stand at `span`."""
+
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    """One way to mend a mistake, with what the rule would then say."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    readback: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        edits = [{"start": span.start, "end": span.end, "text": text} for span, text in self.edits]
+        return {"title": self.title, "edits": edits, "readback": list(self.readback)}
+
+
+class Mend(NamedTuple):
+    """A slip, and the line without it. It is not `sure` if a word had to be supplied."""
 
     code: str
     message: str
     span: Span
     text: str
+    sure: bool
+
+
+def applied(text: str, edits: Iterable[Edit]) -> str:
+    for span, new in sorted(edits, key=lambda each: each.span[1:], reverse=True):
+        text = text[: span.start] + new + text[span.end :]
+    return text
+
+
+def code_of(line: Span) -> Span:
+    """Without the comment at its end."""
+    start = line.source.text.rfind("\n", line.start, line.end) + 1 or line.start
+    found = _CODE.match(line.source.text, start, line.end)
+    return Span(line.source, line.start, start + len(found[0].rstrip()) if found else line.end)
 
 
 class _Slip(NamedTuple):
@@ -137,7 +170,7 @@ _SLIPS = (
 )
 
 
-def fix_for(line: Span) -> Fix | None:
+def fix_for(line: Span) -> Mend | None:
     """For one line that cannot be read."""
     found = _CODE.match(line.source.text, line.start, line.end)
     text = found[0].rstrip() if found else ""
@@ -155,7 +188,8 @@ def fix_for(line: Span) -> Fix | None:
         ]
         for slip, mended in attempts:
             if slip and _is_a_rule(mended):
-                return Fix(slip.code, slip.message, Span(line.source, line.start, line.start + len(text)), mended)
+                span = Span(line.source, line.start, line.start + len(text))
+                return Mend(slip.code, slip.message, span, mended, False)
     return None
 
 
