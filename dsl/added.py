@@ -8,6 +8,7 @@ KEYWORDS = {
     "added": "1.1",
     "phrase": "1.1",
     "means": "1.1",
+    "formerly": "1.1",
 }
 # Of checker/builtins.py: names, functions and events. `built_in.NAME` always means these.
 BUILT_INS: dict[str, str] = {}

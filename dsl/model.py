@@ -202,6 +202,7 @@ class Feature(Named):
     one_for_each: str | None = None
     lasts: s.Duration | None = None
     suppressible: bool = False
+    formerly: list[s.Former] = field(default_factory=list)
     # By (phase, target, whether it reaches others).
     hooks: dict[tuple[str, "Target", bool], list[tuple[Hook, Aim]]] = field(default_factory=dict, repr=False)
     # Its part of `Rules.hooks`, and that of its rival options, which come last there.
@@ -210,7 +211,9 @@ class Feature(Named):
 
     @cached_property
     def aliases(self) -> list[str]:
-        return [f"{prefix}_{self.key}" for prefix in (self.kind.key, *self.kind.words)]
+        """With its former names, so that other rules, macros and character files need no change."""
+        keys = [self.key, *(each.key for each in self.formerly)]
+        return keys[1:] + [f"{prefix}_{key}" for key in keys for prefix in (self.kind.key, *self.kind.words)]
 
     @cached_property
     def id(self) -> str:
@@ -378,6 +381,13 @@ def named_in(line: s.Statement) -> Iterator[Named]:
     return (each for each in found if isinstance(each, Named))
 
 
+def formerly(line: s.Statement) -> list[s.Former]:
+    """The names that what this line declares used to have."""
+    if isinstance(line, s.ValueLine):
+        return line.formerly
+    return [name for each in line.body if isinstance(each, s.Formerly) for name in each.names]
+
+
 def sort_of(node: Expr | None) -> s.ValueSort | None:
     return value.sort if (value := value_of(node)) else None
 
@@ -474,6 +484,35 @@ class Rules:
             for feature in dict.fromkeys(variant.feature for variant in value.variants):
                 found.setdefault(feature, []).append(value)
         return found
+
+    @cached_property
+    def former_names(self) -> list[tuple[Feature | Value | Routine, s.Former, s.Statement]]:
+        """Each thing that was renamed, a name that it had, and the line that says so."""
+        lines: list[tuple[Feature | Value | Routine, s.Statement]] = [
+            (each, line.body[0] if isinstance(line, s.Group) else line)
+            for each in self.features.all()
+            for _, line in each.lines
+        ]
+        lines += [(each, variant.line) for each in self.values.all() for variant in each.variants]
+        lines += [(each, variant.line) for each in self.routines.all() for variant in each.variants]
+        return [(thing, old, line) for thing, line in lines for old in formerly(line) if old.key != thing.key]
+
+    def rival_for(self, thing: Feature | Value | Routine, old: s.Former) -> Named | None:
+        """What else has a right to a former name: one that still has it, or another that had it too."""
+        index = (
+            self.features if isinstance(thing, Feature) else self.values if isinstance(thing, Value) else self.routines
+        )
+        homes = {key_of(old.pack)} if old.pack else {thing.pack.key}
+        if isinstance(thing, Value) and self.game and not old.pack and homes & {HOUSE, self.game.key}:
+            # These two store their values side by side.
+            homes = {HOUSE, self.game.key}
+        live = (each for each in index.get(old.key, ()) if each.key == old.key and each.pack.key in homes)
+        alike = (
+            each
+            for each, name, _ in self.former_names
+            if type(each) is type(thing) and name.key == old.key and key_of(name.pack or each.pack.name) in homes
+        )
+        return next((each for each in (*live, *alike) if each is not thing), None)
 
     @cached_property
     def facts(self) -> set[str]:

@@ -149,7 +149,8 @@ class Declarer:
                 self._feature(line, pack)
             case s.Option(name) | s.RivalOption(name):
                 if feature is None:
-                    self._new_feature(name, rules.kinds["rule"], pack).lines.append((pack, s.Group(body=[line])))
+                    made = self._new_feature(name, rules.kinds["rule"], pack, line)
+                    made.lines.append((pack, s.Group(body=[line])))
             case s.PackLine() | s.Needs() | s.Suggests() | s.Credit() | s.OpenRolls() | s.Outcomes() | s.Symbols():
                 pass
             case _:
@@ -189,7 +190,7 @@ class Declarer:
             feature = self.rules.features[words[0].key][0]
         else:
             kind, name = self._split(words)
-            feature = self._extended(name, kind, pack) if line.extends else self._new_feature(name, kind, pack)
+            feature = self._extended(name, kind, pack) if line.extends else self._new_feature(name, kind, pack, line)
         line.feature = feature
         feature.lines.append((pack, line))
         line.body = placed(line.body, "feature", self.errors)
@@ -209,9 +210,9 @@ class Declarer:
             raise RuleError("syntax", f"This {first.text} has no name.", first.span, f'Write {first.text} "Its Name":.')
         raise unknown(first.text, kinds, "kind of rule", first.span, f"A rule starts with {listed(kinds)}.")
 
-    def _new_feature(self, name: f.Name, kind: m.Kind, pack: m.Pack) -> m.Feature:
+    def _new_feature(self, name: f.Name, kind: m.Kind, pack: m.Pack, line: s.Statement) -> m.Feature:
         _check_name(name)
-        feature = m.Feature(_title(name), pack, name.span, kind)
+        feature = m.Feature(_title(name), pack, name.span, kind, formerly=m.formerly(line))
         _refuse_twin(name, [each for each in self.rules.features_by_id.get(feature.id, []) if each.pack is pack])
         self._add(feature)
         return feature

@@ -60,6 +60,10 @@ class FeatureChecker:
         feature = self.feature
         assert isinstance(line, s.InFeature)
         match line:
+            case s.Formerly():
+                if feature.kind.key == "sort":
+                    hint = "Put it under a named rule, or at the end of a value's line."
+                    raise RuleError("misplaced", f"The lines for every {feature.name} have no name.", line.span, hint)
             case s.Note(text):
                 placeholder = feature.filled and "placeholder" in feature.flags and scope.pack is feature.pack
                 if not placeholder:

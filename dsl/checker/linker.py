@@ -173,7 +173,7 @@ def _routine(line: s.RoutineLine, routine: m.Routine, variant: m.RoutineVariant,
     )
     scope.condition(line.when)
     variant.flags = {each.word for each in line.body if isinstance(each, s.Flag)}
-    variant.notes = [each.text for each in line.body if isinstance(each, s.Note)]
+    variant.notes = [each.text for each in line.body if type(each) is s.Note]
     with collecting(scope.errors):
         check_clauses(line, scope)
     Steps(scope, givens=variant.givens).block(line, "routine")

@@ -9,13 +9,13 @@ from rulebridge.dsl.errors import RuleError, nearest
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.line_parser import keywords
 
-Place = Literal["file", "feature", "group", "routine", "steps", "tiers", "outcomes", "script"]
+Place = Literal["file", "feature", "group", "routine", "option", "steps", "tiers", "outcomes", "script"]
 
 _OPTIONS = s.Option | s.RivalOption
 _RULES = s.Hooked | s.Reach | s.Group
 _ALLOWED: dict[Place, type | UnionType] = {
     **{"file": s.InFile, "feature": s.InFeature, "group": s.InGroup, "routine": s.InRoutine},
-    **{"steps": s.InSteps, "tiers": s.Tier, "outcomes": s.Outcome, "script": s.InScript},
+    **{"option": s.InSteps, "steps": s.InSteps, "tiers": s.Tier, "outcomes": s.Outcome, "script": s.InScript},
 }
 _NEED_BLOCKS = s.Handler | _OPTIONS | s.Reach | s.Outcomes | s.Script | s.BlockStep | s.Tier
 _CLAUSES: dict[str, type | UnionType] = {
@@ -50,6 +50,9 @@ def placed(lines: list[s.Statement], where: Place, errors: list[RuleError]) -> l
 
 
 def _fault(line: s.Statement, where: Place) -> RuleError | None:
+    if isinstance(line, s.Formerly) and where not in ("feature", "routine", "option"):
+        hint = "Indent it straight under the name of a feature, an action or an option. On a value, it ends the line."
+        return RuleError("misplaced", "This does not say what had that name.", line.span, hint)
     if not isinstance(line, _ALLOWED[where]) or (isinstance(line, s.Added) and where != "file"):
         return _misplaced(line, where)
     for clause, takers in _CLAUSES.items():

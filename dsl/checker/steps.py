@@ -96,6 +96,7 @@ class Steps:
     givens: dict[str, s.Given] = field(default_factory=dict)
 
     def block(self, owner: s.Statement, where: Place = "steps") -> None:
+        where = "option" if isinstance(owner, s.Option | s.RivalOption) else where
         owner.body = placed(owner.body, where, self.scope.errors)
         previous: s.Statement | None = None
         for line in owner.body:

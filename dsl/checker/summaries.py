@@ -93,10 +93,13 @@ def _note(found: Summary, line: s.Statement, kinds: Container[str]) -> None:
         case s.FeatureLine(extends, words):
             at = kind_length(words, kinds)
             name = phrase(words[at:])
-            found.changes.add(word_for(name.key))
+            # A feature still answers to its former names.
+            names = [name, *(f.Name(each.name) for each in m.formerly(line))]
+            found.changes.update(word_for(each.key) for each in names)
             if not extends:
                 _claim(found, [name] if at else [])
-                _feature(found, name, [*words[:at], phrase(words[:at])] if at else [f.Name("sort")])
+                for each in names:
+                    _feature(found, each, [*words[:at], phrase(words[:at])] if at else [f.Name("sort")])
         case s.ValueLine():
             _declare(found, line.names)
             _claim(found, line.tags, everywhere=True)
@@ -119,7 +122,9 @@ def _note(found: Summary, line: s.Statement, kinds: Container[str]) -> None:
         case s.Option(name) | s.RivalOption(name):
             _declare(found, [name], everywhere=True)
             if line is found.line:
-                _feature(found, name, [f.Name("rule")])
+                for each in (name, *(f.Name(old.name) for old in m.formerly(line))):
+                    found.changes.add(word_for(each.key))
+                    _feature(found, each, [f.Name("rule")])
         case s.Forbid("suppress", selector):
             for name in (phrase(pick.words) for pick in selector.picks):
                 found.changes.add(word_for(name.key, OF_KIND))

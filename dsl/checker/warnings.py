@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.clashes import clashes
+from rulebridge.dsl.checker.former_names import idle_former_names
 from rulebridge.dsl.checker.idle import idle_rules
 from rulebridge.dsl.checker.linker import check, in_order
 from rulebridge.dsl.checker.unused import unused_names
@@ -31,4 +32,5 @@ def _all(rules: m.Rules, about: Wanted) -> Iterator[RuleError]:
     tops = [each.line for source, found in rules.record.files.items() if source in sources for each in found]
     yield from idle_rules(rules, tops, sources)
     yield from unused_names(rules, tops, sources)
+    yield from idle_former_names(rules)
     yield from clashes(rules, sources.__contains__)

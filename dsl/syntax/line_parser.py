@@ -7,13 +7,14 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from rulebridge.dsl import limits
-from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.errors import RuleError, listed
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.driver import Driver
 from rulebridge.dsl.syntax.formula_parser import Callbacks, FormulaBuilder, check_nesting
 from rulebridge.dsl.syntax.formulas import Expr, ListOf, Logic, Name, Not, Number
 from rulebridge.dsl.syntax.keywords import read
 from rulebridge.dsl.syntax.lexer import Token
+from rulebridge.dsl.syntax.names import spoken
 from rulebridge.dsl.syntax.source import Span
 from rulebridge.grammar import build_parser
 
@@ -43,7 +44,7 @@ _LISTS = ("words", "names", "crowd_names", "picks", "bindings", "strings")
 _TUPLES = ("binding", "value_part", "call_part")
 _VALUE_PARTS = {
     **{"max": "highest", "min": "lowest", "starts": "starts", "max entered": "max_entered", "tagged": "tags"},
-    **{"off the sheet": "off_sheet", "resets each": "resets", "in place of": "in_place_of"},
+    **{"off the sheet": "off_sheet", "resets each": "resets", "in place of": "in_place_of", "formerly": "formerly"},
 }
 _CALL_PARTS = {"as": "actor", "with": "bindings", "for free": "free", "left open": "left_open"}
 
@@ -140,6 +141,12 @@ class LineBuilder(FormulaBuilder):
     def added(self, names: list[Name], release: str) -> s.Statement:
         return s.Added(f"Added in {release}: {', '.join(each.text for each in names)}", names)
 
+    def former_names(self, *names: list[Name]) -> list[s.Former]:
+        return [s.Former(spoken(" ".join(each.text for each in words)), words[0].pack) for words in names]
+
+    def formerly(self, names: list[s.Former]) -> s.Statement:
+        return s.Formerly(f"It used to be called {listed(each.name for each in names)}.", names)
+
     def string(self, token: Token) -> str:
         if len(token.text) > limits.TEXT_LENGTH:
             raise RuleError("limit", f"This text is over {limits.TEXT_LENGTH} characters.", token.span, "Split it up.")
@@ -163,6 +170,9 @@ class LineBuilder(FormulaBuilder):
                 _fill(line, "choices", first, first.items.span)
             else:
                 _fill(line, _VALUE_PARTS[first.text], rest[0] if rest else True, first.span)
+        if line.formerly and names[1:]:
+            hint = f"Give the one that was {line.formerly[0].name} a line of its own."
+            raise RuleError("syntax", "This does not say which of them had that name.", names[1].span, hint)
         return line
 
     def given(self, name: Name, source: s.Choices | Token | None, default: Expr | None) -> s.Statement:

@@ -6,9 +6,10 @@ place that has yet to handle it. Fields with `init=False` are filled in by the c
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from rulebridge.dsl.syntax.formulas import Expr, Name
+from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.nodes import Node, node
 from rulebridge.dsl.syntax.source import NOWHERE, Span
 
@@ -33,6 +34,17 @@ EffectKind = Literal[
 ]
 FlagWord = Literal["placeholder", "unofficial", "out of play", "gm only", "quiet", "off the sheet"]
 Moment = Literal["before", "after", "on"]
+
+
+class Former(NamedTuple):
+    """A name that something used to have. It names nothing now, so it is no formula."""
+
+    name: str
+    pack: str | None = None
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name)
 
 
 @node
@@ -255,6 +267,7 @@ class ValueLine(BaseLine):
     tags: list[Name] = field(default_factory=list)
     in_place_of: Selector | None = None
     choices: Choices | None = None
+    formerly: list[Former] = field(default_factory=list)
     resets_each: str = field(default="", init=False, compare=False, repr=False)
 
 
@@ -319,6 +332,13 @@ class Added(Note):
     """`added Notes, Dazed in "1.1"`: names that give way to a user's own. To a reader it is a note."""
 
     names: list[Name]
+
+
+@node
+class Formerly(Note):
+    """Under a feature, an action or an option. To a reader it is a note."""
+
+    names: list[Former]
 
 
 @node
