@@ -6,6 +6,7 @@ processes ever read the pickles.
 
 import atexit
 import copyreg
+import gc
 import pickle
 import signal
 import subprocess
@@ -117,9 +118,16 @@ def _outcome(job: bytes) -> bytes:
         return pickle.dumps(as_error(fault))
 
 
+_latest: Rules | None = None
+
+
 @lru_cache(maxsize=2)
 def _loaded(*sources: tuple[str, str, str | None]) -> Rules:
-    return load(*(Source(*each) for each in sources))
+    global _latest
+    # Rules are full of circles, and the child lasts as long as the bridge.
+    gc.collect()
+    _latest = load(*(Source(*each) for each in sources), like=_latest)
+    return _latest
 
 
 def _as_text(rules: Rules) -> tuple[Any, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from rulebridge.bridge import jobs
 from rulebridge.bridge.queries import (
     aim,
     builder,
@@ -41,11 +42,24 @@ OPEN_TO_PLAYERS = {
 }
 
 
+# These would share the interpreter with every roll for too long, so they are answered in a child process.
+IN_A_CHILD = frozenset(builder.QUERIES)
+_CHILD_SECONDS = 60
+
+
 def answer(table: Table, name: str, args: Mapping[str, Any], player: str | None) -> Any:
     if name not in QUERIES:
         raise unknown(name, QUERIES, "query", None)
     if name not in OPEN_TO_PLAYERS:
         require_gm(player, f"ask for {spoken(name)}")
+    if name in IN_A_CHILD:
+        work = partial(_answer, table.fork(), name, args, player)
+        table.world.watch_anew()
+        return partial(jobs.run, work, _CHILD_SECONDS, "Working out this build")
+    return _answer(table, name, args, player)
+
+
+def _answer(table: Table, name: str, args: Mapping[str, Any], player: str | None) -> Any:
     watch = table.world.watch_anew()
     try:
         found = _screened(watch, player, partial(QUERIES[name], table, args, player))

@@ -1,24 +1,27 @@
-"""What a character may take next, and why not the rest. Each answer comes from trying `take` on a copy of the table."""
+"""What a character may take next, and why not the rest. Each answer comes from trying `take`.
+
+These queries are slow, so each is given a fork of its own, in a child process.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import Field
 
 from rulebridge.bridge.queries import descriptions
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.descriptions import Json, typed
+from rulebridge.bridge.queries.lookalikes import Lookalikes, Outcome
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.requests import Request, require_control
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, unknown
-from rulebridge.dsl.runtime import details, features
+from rulebridge.dsl.runtime import details
 from rulebridge.dsl.runtime.questions import Question
 from rulebridge.dsl.runtime.secrecy import is_for_gm, reason
 from rulebridge.dsl.runtime.tape import Tape
@@ -39,11 +42,6 @@ class Whose(Arguments):
 class WhichFeature(Whose):
     feature: str
     chosen: dict[str, bool | int | str | None] = Field(default_factory=dict, max_length=100)
-
-
-class Outcome(NamedTuple):
-    refusal: RuleError | None
-    warnings: list[str]
 
 
 def try_out(table: Table, text: str, player: str | None) -> Outcome:
@@ -70,6 +68,7 @@ class _Picker:
     standing: set[str]
     # While choices are being changed, it is no fault that they are still the old ones.
     changing: bool = False
+    lookalikes: Lookalikes | None = None
 
     def options(self, key: str, earlier: Chosen) -> list[Any] | None:
         """None where the choice is typed."""
@@ -83,9 +82,7 @@ class _Picker:
         """The best that the other choices can make of it. One that is typed cannot be foreseen."""
         reasons, least = [], None
         for way in islice(self._ways(chosen), TRIES):
-            refusal, warnings = (
-                Outcome(None, []) if way is None else try_out(self.table, self._command(way), self.player)
-            )
+            refusal, warnings = Outcome(None, []) if way is None else self._outcome(way)
             warnings = [each for each in warnings if _gist(each) not in self.standing and not self._is_own(each)]
             unchanged = self.changing and refusal is not None and refusal.code == "duplicate"
             if unchanged or (refusal is None and not warnings):
@@ -93,6 +90,12 @@ class _Picker:
             reasons += [reason(refusal, self.table.world.watch, self.player)] if refusal else []
             least = least or warnings
         return {"why": None if least else max(reasons, key=reasons.count), "warnings": least or []}
+
+    def _outcome(self, way: Chosen) -> Outcome:
+        def take() -> Outcome:
+            return try_out(self.table, self._command(way), self.player)
+
+        return self.lookalikes.outcome(self.feature, way, take) if self.lookalikes else take()
 
     def _is_own(self, warning: str) -> bool:
         """A feature's own warnings say what is left to do once it is taken."""
@@ -122,10 +125,9 @@ def _standing(table: Table, entity: Entity) -> set[str]:
     return set(map(_gist, sheets.build_warnings(table.frame(entity))))
 
 
-def _on_copy(table: Table, who: str, player: str | None, work: Callable[[Table, Entity], Json]) -> Callable[[], Json]:
-    fork = table.fork()
-    require_control(player, entity := fork.someone(who))
-    return partial(work, fork, entity)
+def _own(table: Table, who: str, player: str | None) -> Entity:
+    require_control(player, entity := table.someone(who))
+    return entity
 
 
 def _on_offer(rules: m.Rules, player: str | None) -> list[m.Feature]:
@@ -133,58 +135,53 @@ def _on_offer(rules: m.Rules, player: str | None) -> list[m.Feature]:
     return [each for each in listed if player is None or not is_for_gm(each)]
 
 
-def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
-    def work(copy: Table, entity: Entity) -> Json:
-        frame = copy.frame(entity)
-        return {
-            "name": entity.name,
-            "fields": descriptions.fields_json(frame, sheets.sheet_values(entity), player),
-            "features": [each for each in descriptions.holdings_json(frame, player) if not each["status"]],
-            "actions": [each for each in descriptions.actions_json(frame, player) if each["builds"]],
-            "warnings": sheets.sheet(frame, player)["warnings"],
+def build(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    frame = table.frame(entity := _own(table, read(Whose, args).who, player))
+    return {
+        "name": entity.name,
+        "fields": descriptions.fields_json(frame, sheets.sheet_values(entity), player),
+        "features": [each for each in descriptions.holdings_json(frame, player) if not each["status"]],
+        "actions": [each for each in descriptions.actions_json(frame, player) if each["builds"]],
+        "warnings": sheets.sheet(frame, player)["warnings"],
+    }
+
+
+def offers(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+    entity = _own(table, read(Whose, args).who, player)
+    standing, lookalikes = _standing(table, entity), Lookalikes(table, entity)
+    held = {each.feature for each in entity.holdings if each.field}
+    found = [
+        {
+            **descriptions.feature_json(table.rules, each, player),
+            **_Picker(table, entity, each, player, standing, lookalikes=lookalikes).verdict({}),
+            "held": each in held,
         }
-
-    return _on_copy(table, read(Whose, args).who, player, work)
-
-
-def offers(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
-    def work(copy: Table, entity: Entity) -> Json:
-        standing = _standing(copy, entity)
-        found = [
-            descriptions.feature_json(copy.rules, each, player)
-            | _Picker(copy, entity, each, player, standing).verdict({})
-            | {"held": bool(features.held(entity, each))}
-            for each in _on_offer(copy.rules, player)
-        ]
-        return {"name": entity.name, "offers": found}
-
-    return _on_copy(table, read(Whose, args).who, player, work)
+        for each in _on_offer(table.rules, player)
+    ]
+    return {"name": entity.name, "offers": found}
 
 
-def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
     """A feature's choices as far as they can be made. One that no longer fits those before it is dropped."""
     given = read(WhichFeature, args)
     known = {descriptions.reference(each, table.rules.features): each for each in _on_offer(table.rules, player)}
     if given.feature not in known:
         raise unknown(given.feature, known, "feature", None)
-
-    def work(copy: Table, entity: Entity) -> Json:
-        picker = _Picker(copy, entity, known[given.feature], player, _standing(copy, entity), changing=True)
-        found, chosen = list[Json](), Chosen()
-        for key, line in picker.feature.givens.items():
-            wanted, options = given.chosen.get(key), picker.options(key, chosen)
-            row: Json = {"name": line.name.text, "key": key, "optional": line.default is not None, "options": None}
-            if options is not None:
-                row["options"] = [{"value": to_json(each)} | picker.verdict(chosen | {key: each}) for each in options]
-                chosen |= [(key, each) for each in options if to_json(each) == wanted]
-            elif wanted not in (None, ""):
-                chosen[key] = _as_typed(wanted)
-            found.append(row | {"chosen": to_json(chosen.get(key))})
-            if key not in chosen and not line.default:
-                return {"choices": found, "complete": False, "why": None, "warnings": []}
-        return {"choices": found, "complete": True} | picker.verdict(chosen)
-
-    return _on_copy(table, given.who, player, work)
+    entity = _own(table, given.who, player)
+    picker = _Picker(table, entity, known[given.feature], player, _standing(table, entity), changing=True)
+    found, chosen = list[Json](), Chosen()
+    for key, line in picker.feature.givens.items():
+        wanted, options = given.chosen.get(key), picker.options(key, chosen)
+        row: Json = {"name": line.name.text, "key": key, "optional": line.default is not None, "options": None}
+        if options is not None:
+            row["options"] = [{"value": to_json(each)} | picker.verdict(chosen | {key: each}) for each in options]
+            chosen |= [(key, each) for each in options if to_json(each) == wanted]
+        elif wanted not in (None, ""):
+            chosen[key] = _as_typed(wanted)
+        found.append(row | {"chosen": to_json(chosen.get(key))})
+        if key not in chosen and not line.default:
+            return {"choices": found, "complete": False, "why": None, "warnings": []}
+    return {"choices": found, "complete": True} | picker.verdict(chosen)
 
 
 def _as_typed(wanted: Any) -> Any:
