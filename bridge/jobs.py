@@ -76,7 +76,7 @@ class Children:
             return child
         try:
             # -P, so that no file in the table's folder is taken for a module.
-            command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+            command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({gc.get_threshold()[0]})"]
             return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
             raise RuleError("busy", f"No process could be started for this: {error.strerror}.") from None
@@ -93,8 +93,9 @@ def _end(child: "subprocess.Popen[bytes]") -> None:
         pass
 
 
-def serve() -> None:
+def serve(collect_every: int) -> None:
     """The child's side. It leaves when its parent closes the pipe."""
+    gc.set_threshold(collect_every)
     # Ctrl+C at the bridge's terminal is for the bridge.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":

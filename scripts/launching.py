@@ -13,6 +13,7 @@ from typing import Any
 from websockets.asyncio.client import ClientConnection, connect
 
 Frame = dict[str, Any]
+Environment = dict[str, str] | None
 PATIENCE = 120
 
 
@@ -44,9 +45,9 @@ def serve(folder: Path, *options: str) -> list[str]:
 
 
 @asynccontextmanager
-async def started(arguments: list[str]) -> AsyncIterator[asyncio.subprocess.Process]:
+async def started(arguments: list[str], env: Environment = None) -> AsyncIterator[asyncio.subprocess.Process]:
     """Python with these arguments. It is killed, never asked to stop."""
-    process = await asyncio.create_subprocess_exec(sys.executable, *arguments, stdout=asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_exec(sys.executable, *arguments, stdout=asyncio.subprocess.PIPE, env=env)
     try:
         yield process
     finally:
@@ -56,8 +57,8 @@ async def started(arguments: list[str]) -> AsyncIterator[asyncio.subprocess.Proc
 
 
 @asynccontextmanager
-async def running(arguments: list[str]) -> AsyncIterator[Server]:
-    async with started(arguments) as process:
+async def running(arguments: list[str], env: Environment = None) -> AsyncIterator[Server]:
+    async with started(arguments, env) as process:
         found = None
         while not found:
             line = await asyncio.wait_for(process.stdout.readline(), PATIENCE) if process.stdout else b""

@@ -1,17 +1,23 @@
 """A player proposes a rule, and the GM approves or declines it."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from rulebridge.bridge.authoring import drafts
 from rulebridge.bridge.authoring.proposals import Proposal, proposals
+from rulebridge.bridge.authoring.rule_files import Change
 from rulebridge.bridge.packs import finding
 from rulebridge.bridge.table import records
 from rulebridge.bridge.table.context import Context, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
-from rulebridge.bridge.table.requests import same_player
+from rulebridge.bridge.table.requests import Request, same_player
+from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.verbs import Verb
-from rulebridge.dsl.errors import BadRules, Refused
+from rulebridge.dsl.errors import BadRules, Refused, RuleError
+from rulebridge.dsl.loading import load
 from rulebridge.dsl.runtime.secrecy import Line
+from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Source, clean
@@ -73,6 +79,25 @@ def approve(context: Context) -> Record:
     )
     table.pending[-1].edits = edits
     return record
+
+
+def rehearsal(table: Table, request: Request) -> Callable[[], None] | None:
+    """For `approve`, slow work that any thread may do first, to leave little for the table's. It refuses nothing."""
+    try:
+        context, host = table.context(request, Tape(table.roller)), drafts.hosted(table)
+        if context.verb.run is not approve:
+            return None
+        draft, state = drafts.draft_of(host, _chosen(context).text, on_disk=True), table.state()
+    except RuleError:
+        return None
+
+    def work() -> None:
+        with suppress(RuleError):
+            checked, own = drafts.loaded(draft).sound(), Source(str(host.folder.path / draft.file), draft.text)
+            rules = load(*finding.complete([*draft.others, own]), like=checked)
+            host.foreseen = {draft.file: draft.text}, Change.of(draft.like, rules, state)
+
+    return work
 
 
 def decline(context: Context) -> Record:

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -55,6 +56,8 @@ def command(
     # A command hands the interpreter over a dozen times, and each time waits this long behind slow work.
     sys.setswitchinterval(0.001)
     table = HostedTable(folder or Path("demo-table" if demo else "table"), system, rule_files, demo, fall_back=True)
+    # A full collection stops every thread. It need not walk the program and the game, which stay.
+    gc.freeze()
     with closing(table), _logging_aside(), suppress(KeyboardInterrupt):
         asyncio.run(_serve(table, address))
 

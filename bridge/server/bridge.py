@@ -11,6 +11,7 @@ from typing import Any, cast
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
+from rulebridge.bridge.authoring.rule_files import Reading
 from rulebridge.bridge.host import HostedTable
 from rulebridge.bridge.server import files, limits, protocol
 from rulebridge.bridge.server.addresses import Address
@@ -18,7 +19,7 @@ from rulebridge.bridge.server.clients import Client, Outgoing, turn_away
 from rulebridge.bridge.server.conversation import Conversation
 from rulebridge.bridge.server.events import Events
 from rulebridge.bridge.server.outdating import Committed
-from rulebridge.bridge.server.pacing import SlowWork
+from rulebridge.bridge.server.pacing import Sender, SlowWork
 from rulebridge.bridge.server.roster import Roster
 from rulebridge.bridge.server.sockets import Socket
 from rulebridge.bridge.server.tokens import Tokens
@@ -124,16 +125,20 @@ class Bridge:
             self.roster.check_tokens()
 
     async def _watch_rules(self) -> None:
-        def look() -> tuple[int, RuleError | None]:
+        table, watcher = self.table, Sender()
+
+        def look() -> Callable[[], Reading | None] | None:
             # A folder can vanish while it is listed. The next look finds what is left.
             with suppress(OSError):
-                self.table.watch()
-            return self.table.reloads, self.table.rules_error
+                return table.reader() if table.is_due() else None
+            return None
 
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             try:
-                reloads, error = await self.worker.run(look)
+                if (read := await self.worker.run(look)) and (reading := await self.slow.run(watcher, read, "rules")):
+                    await self.worker.run(partial(table.take_up, reading))
+                reloads, error = await self.worker.run(lambda: (table.reloads, table.rules_error))
                 if reloads != self._reloads:
                     self._reloads = reloads
                     self._tell_of_rules(error)

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rulebridge.bridge import queries
+from rulebridge.bridge.authoring.commands import rehearsal
 from rulebridge.bridge.server import limits, protocol, roster
 from rulebridge.bridge.server.clients import Client, Outgoing, encode, merged
 from rulebridge.bridge.server.events import Cause, Events
-from rulebridge.bridge.server.pacing import SlowWork, too_fast
+from rulebridge.bridge.server.pacing import LANES, SlowWork, too_fast
 from rulebridge.bridge.server.worker import Worker
 from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table import records
@@ -25,6 +26,7 @@ from rulebridge.dsl.syntax.names import key_of
 
 T = TypeVar("T")
 Asked = protocol.Command | protocol.Query | protocol.Envelope
+_VERB_LENGTH = 20
 
 
 class Conversation:
@@ -89,6 +91,10 @@ class Conversation:
             record = await self.slow.run(self.roster.sender(player), later)
             await self._at_table(lambda: self.table.settle(request, record), answer)
 
+        # The word is looked for here, so that no other command makes a second trip to the table's thread.
+        may_approve = player is None and "approve" in frame.text[:_VERB_LENGTH].casefold()
+        if may_approve and (ahead := await self._at_table(lambda: rehearsal(self.table, request))):
+            await self.slow.run(self.roster.sender(player), ahead, "rules")
         await self._at_table(lambda: self.table.submit(request), answer)
 
     async def _query(self, frame: protocol.Query) -> None:
@@ -101,7 +107,7 @@ class Conversation:
                 self._answer(encode({"type": "data", "id": frame.id, "ok": True, "data": data}))
 
         async def finish(later: Callable[[], Any]) -> None:
-            answer(await self.slow.run(self.roster.sender(player), later))
+            answer(await self.slow.run(self.roster.sender(player), later, LANES.get(frame.name, "other")))
 
         if frame.name not in roster.QUERIES:
             await self._at_table(lambda: queries.answer(self.table, frame.name, frame.args, player), answer)
@@ -112,8 +118,9 @@ class Conversation:
         await asyncio.sleep(0)
 
     async def _at_table(self, work: Callable[[], T], first: Callable[[T], None] | None = None) -> T:
-        self._check_token()
-        return await self.worker.run(work, first)
+        with self.slow.way.taken():
+            self._check_token()
+            return await self.worker.run(work, first)
 
     def _affords(self, player: str | None, weight: int) -> bool:
         return player is None or self.roster.sender(player).allowance.take(weight)

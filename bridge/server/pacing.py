@@ -1,18 +1,44 @@
-"""Shares the bridge fairly: how fast a player may send, and how much slow work runs at once."""
+"""Shares the bridge fairly: how fast a player may send, and where slow work runs, so that play never waits for it."""
 
 import asyncio
+import os
+import sys
+import threading
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import partial
+from typing import Literal, TypeVar
 
 from rulebridge.bridge.server import limits
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.dsl.errors import RuleError
 
 T = TypeVar("T")
+Lane = Literal["sheets", "builds", "offers", "rules", "other"]
+# Work in one lane never queues behind another's.
+LANES: dict[str, Lane] = {
+    "sheet": "sheets",
+    "build": "builds",
+    "choices": "builds",
+    "offers": "offers",
+    "save_rules": "rules",
+}
+# The builder's lanes keep child processes busy, which must leave a core to the table.
+_SPARE_CORES = max(1, min(limits.SLOW_RUNNING, (os.cpu_count() or 1) - 1))
+_THREADS: dict[Lane, int] = {
+    "sheets": 1,
+    "builds": _SPARE_CORES,
+    "offers": _SPARE_CORES,
+    "rules": 1,
+    "other": limits.SLOW_RUNNING,
+}
+# Work that gives way gets a turn of its own once it has waited so long, or a busy table would never reload.
+_PATIENCE_SECONDS, _TURN_SECONDS = 0.2, 0.05
+_SWITCH_SECONDS = 0.00002
 
 
 class Allowance:
@@ -32,41 +58,96 @@ class Allowance:
 
 
 @dataclass
+class _Queue:
+    turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(limits.SLOW_RUNNING_EACH))
+    waiting: int = 0
+
+
+@dataclass
 class Sender:
     """The GM or one player, however many connections they use."""
 
     allowance: Allowance = field(default_factory=lambda: Allowance(limits.PLAYER_BURST, limits.PLAYER_RATE))
     # One frame is read and run at a time, so that others wait for at most one.
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    slow_turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(limits.SLOW_RUNNING_EACH))
-    slow_waiting: int = 0
+    slow: defaultdict[Lane, _Queue] = field(default_factory=lambda: defaultdict(_Queue))
+
+
+class RightOfWay:
+    """Threads share one interpreter, and take it by turns. This lets play have all of it while rules load.
+
+    Loading cannot go to a child process, since compiled rules are closures.
+    """
+
+    def __init__(self) -> None:
+        self._playing = 0
+        self._free = threading.Event()
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        """On the event loop, around what someone is waiting for."""
+        self._playing += 1
+        self._free.clear()
+        try:
+            yield
+        finally:
+            self._playing -= 1
+            if not self._playing:
+                self._free.set()
+
+    def giving_way(self, work: Callable[[], T]) -> T:
+        """On one thread at a time. The work stops at its next call whenever the way is taken."""
+        waited = own_turn_ends = 0.0
+
+        def pause(*_: object) -> None:
+            nonlocal waited, own_turn_ends
+            if self._playing and (began := time.monotonic()) > own_turn_ends:
+                self._free.wait(_PATIENCE_SECONDS - waited)
+                waited += time.monotonic() - began
+                if waited >= _PATIENCE_SECONDS:
+                    waited, own_turn_ends = 0, time.monotonic() + _TURN_SECONDS
+
+        tracer, interval = sys.gettrace(), sys.getswitchinterval()
+        # The event loop needs the interpreter a few times before it knows that a command has come.
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        sys.settrace(pause)
+        try:
+            return work()
+        finally:
+            sys.settrace(tracer)
+            sys.setswitchinterval(interval)
 
 
 class SlowWork:
     def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(limits.SLOW_RUNNING, "slow")
+        self.way = RightOfWay()
+        self._threads = {lane: ThreadPoolExecutor(count, lane) for lane, count in _THREADS.items()}
 
-    async def run(self, sender: Sender, work: Callable[[], T]) -> T:
-        if sender.slow_waiting >= limits.SLOW_WAITING_EACH:
+    async def run(self, sender: Sender, work: Callable[[], T], lane: Lane = "other") -> T:
+        queue, loop = sender.slow[lane], asyncio.get_running_loop()
+        if queue.waiting >= limits.SLOW_WAITING_EACH:
             raise RuleError("busy", "Too many of your slow requests are waiting.", hint="Try again in a moment.")
-        loop = asyncio.get_running_loop()
 
         def release(_: object) -> None:
             # When the work ends, not when its client hangs up, which does not stop it. By then the loop may be gone.
             with suppress(RuntimeError):
-                loop.call_soon_threadsafe(sender.slow_turns.release)
+                loop.call_soon_threadsafe(queue.turns.release)
 
-        sender.slow_waiting += 1
+        queue.waiting += 1
         try:
-            await sender.slow_turns.acquire()
-            running = self._threads.submit(_coded, work)
+            await queue.turns.acquire()
+            running = self._threads[lane].submit(
+                _coded, partial(self.way.giving_way, work) if lane == "rules" else work
+            )
             running.add_done_callback(release)
-            return await asyncio.wrap_future(running)
+            with self.way.taken() if lane == "sheets" else nullcontext():
+                return await asyncio.wrap_future(running)
         finally:
-            sender.slow_waiting -= 1
+            queue.waiting -= 1
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for each in self._threads.values():
+            each.shutdown(wait=False, cancel_futures=True)
 
 
 def _coded(work: Callable[[], T]) -> T:

@@ -57,7 +57,8 @@ def test_a_file_is_not_read_halfway_through_its_saving(table):
     for text in ("", "rule Quiet: +30 to stealth", None):
         if text is not None:
             save(table, text)
-        table.watch()
+        if table.is_due():
+            table.reload()
         found.append(stealth(table))
     assert found == [2, 2, 30]
 

@@ -1,22 +1,29 @@
 import gc
-import sys
+import weakref
+from types import SimpleNamespace
 
-from rulebridge.bridge.authoring import garbage
+import pytest
+
+from rulebridge.bridge.authoring import drafts, garbage
 
 
-def test_old_drafts_are_freed_without_waiting_for_the_collector(ask, monkeypatch):
-    # This game is so small that it would take thousands of drafts to double the suite's memory.
-    monkeypatch.setattr(garbage, "_GROWTH", 1)
+@pytest.mark.parametrize(("later", "freed"), [(1_500, False), (2_500, True)])
+def test_old_drafts_are_freed_once_memory_has_doubled(table, monkeypatch, later, freed):
+    # The real count is the whole suite's.
+    blocks = SimpleNamespace(now=1_000)
+    monkeypatch.setattr(garbage, "sys", SimpleNamespace(getallocatedblocks=lambda: blocks.now))
     monkeypatch.setattr(garbage, "_in_use", 0)
-    gc.collect()
+
+    def check(number):
+        rules = drafts.loaded(drafts.draft_of(table, f'rule R{number}: note "{number}"')).sound()
+        return weakref.ref(rules.features[f"r{number}"][0])
+
     gc.disable()
     try:
-        blocks = []
-        for number in range(11):
-            # With a kind of its own, a draft shares nothing with the rules in force.
-            assert ask("review", text=f'kind gift\ngift R{number}: note "{number}"')["ok"]
-            blocks.append(sys.getallocatedblocks())
+        # The latest few are kept on purpose.
+        first, *_ = [check(number) for number in range(6)]
+        blocks.now = later
+        check(6)
+        assert (first() is None) == freed
     finally:
         gc.enable()
-    # The first few are kept on purpose, and show what one costs.
-    assert blocks[-1] - blocks[5] < 2 * (blocks[3] - blocks[1])

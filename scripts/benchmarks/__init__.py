@@ -1,0 +1,1 @@
+"""The parts of scripts/benchmark.py. Each has a `measure` that gives its rows."""
