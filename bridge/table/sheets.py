@@ -13,10 +13,10 @@ from rulebridge.dsl.runtime import features, values
 from rulebridge.dsl.runtime.features import unmet
 from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.run import Frame
-from rulebridge.dsl.runtime.secrecy import Secret, is_for_gm, reason
+from rulebridge.dsl.runtime.secrecy import SEALED, Secret, is_for_gm, reason
 from rulebridge.dsl.runtime.things import label, load, stacks_of, to_json
 from rulebridge.dsl.runtime.world import Entity, Holding
-from rulebridge.dsl.syntax.names import key_of
+from rulebridge.dsl.syntax.names import key_of, spoken
 
 if TYPE_CHECKING:
     from rulebridge.bridge.table import shapes
@@ -106,7 +106,7 @@ def holding_json(holding: Holding, player: str | None) -> shapes.Feature:
         "pack": feature.pack.name,
         "status": feature.is_status,
         "stacks": stacks(holding, player),
-        "active": holding.active and not world.is_off(feature),
+        "active": bool(holding.active) and not world.is_off(feature),
         "ends": world.watch.known(player, features.ends, holding),
         "choices": {key: to_json(each) for key, each in chosen.items() if not isinstance(each, Secret)},
         "notes": [] if player is not None and is_for_gm(feature) else feature.notes,
@@ -169,10 +169,10 @@ def build_warnings(frame: Frame) -> list[str]:
     for holding in (each for each in me.holdings if each.active and not world.is_off(each.feature)):
         inner = frame.for_rule(holding)
         try:
-            found += [] if holding.feature.is_status else unmet(frame, holding)
+            found += [] if holding.feature.is_status else [*_outdated(frame, holding), *unmet(frame, holding)]
         except RuleError as error:
             found.append(f"{label(holding)} cannot be checked: {_why(error, frame)}")
-        for line in holding.feature.warnings:
+        for line in (each for each in holding.feature.warnings if not world.is_silent(holding.feature, each)):
             try:
                 found += [for_owner(inner, line.message)] if features.decide(inner, line.when) else []
             except Undecided:
@@ -180,6 +180,27 @@ def build_warnings(frame: Frame) -> list[str]:
             except RuleError as error:
                 found.append(f"{label(holding)} cannot be checked: {_why(error, frame)}")
     return [each for each in dict.fromkeys(found) if each not in me.get(keys.WAIVED, ())]
+
+
+def _outdated(frame: Frame, holding: Holding) -> list[str]:
+    """What a change of the rules has left wrong with a pick."""
+    if not holding.field:
+        return []
+    feature, found = holding.feature, []
+    whose = f"{frame.me.name}'s {feature.name}"
+    chosen = {key: load(frame.run.world, each) for key, each in holding.choices.items()}
+    said = {key: "something hidden" if isinstance(each, Secret) else label(each) for key, each in chosen.items()}
+    for key in features.outdated_choices(frame, holding):
+        found.append(f"{whose} has {said[key]} as its {spoken(key)}, which is no longer a choice. Choose again.")
+    for key in (each for each in chosen if each not in feature.givens and chosen[each] is not None):
+        found.append(f"{whose} no longer asks for its {spoken(key)}, so the choice of {said[key]} does nothing.")
+    for key in (key for key, each in feature.givens.items() if key not in chosen and not each.default):
+        found.append(f"{whose} now asks for its {spoken(key)}, which is not chosen yet.")
+    if holding.stacks > 1 and not holding.stored.get(SEALED):
+        most = frame.run.watch.known(None if frame.me.hidden else EVERYONE, features.most_stacks, frame, feature)
+        if most is not None and holding.stacks > most:
+            found.append(f"{frame.me.name} has {holding.stacks} ranks of {feature.name}, and may have {label(most)}.")
+    return found
 
 
 def _why(error: RuleError, frame: Frame) -> str:

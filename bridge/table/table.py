@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,8 @@ from rulebridge.dsl.syntax.command import parse_command
 if TYPE_CHECKING:
     from rulebridge.bridge.table.shapes import View
 
+# In the record of an entry that only moves things to new names.
+RENAMES = "renames"
 # A macro sends the same text every time. Commands are only ever read, so one can be shared.
 _parsed = lru_cache(maxsize=256)(parse_command)
 
@@ -63,6 +65,10 @@ class Table:
         self.home: Pack | None = None
         # For rule tests, which look at the rolls themselves.
         self.last_run = Run(self.world, self.roller)
+        if state is not None:
+            self.world.moved.clear()
+        with suppress(RuleError):
+            self._store_moves()
 
     def state(self) -> State:
         return self.world.state()
@@ -141,7 +147,18 @@ class Table:
             raise RuleError("id_reused", "This id was used for another command.", hint="Give each command its own.")
         return Reply(earlier.record, repeat=True) if earlier else None
 
+    def _store_moves(self) -> None:
+        """Journal what `formerly` has moved, before anything else is written under a new name."""
+        while self.world.moved:
+            (renames, rows), seq = self.world.moved[0], self.next_seq
+            record = records.saying(Request(""), Line("What was stored under a former name has moved to the new one."))
+            entry = Entry(seq, "note", seq, rows, record | {"seq": seq, RENAMES: asdict(renames)})
+            self.journal.commit([entry])
+            del self.world.moved[0]
+            self.on_commit([entry])
+
     def _transact(self, request: Request) -> Reply:
+        self._store_moves()
         with self.trying():
             outcome = self._attempt(request)
             return Reply(records.blank(request), later=outcome) if callable(outcome) else self._store(request, outcome)
@@ -189,6 +206,7 @@ class Table:
 
     def announce(self, said: Line | None) -> None:
         """Journal what new rules have done: what is `said` of them, and each resource whose cap has fallen."""
+        self._store_moves()
         request, mark = Request(""), len(self.world.log)
         with self.trying():
             self.world.watch_anew()

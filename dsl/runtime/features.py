@@ -12,8 +12,9 @@ from rulebridge.dsl.runtime.messages import for_owner
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.secrecy import SEALED, Line, Secret, is_for_gm, plain
-from rulebridge.dsl.runtime.things import Number, distinguishing, label, stacks_of, store, truth
+from rulebridge.dsl.runtime.things import Number, distinguishing, is_same, label, load, stacks_of, store, truth
 from rulebridge.dsl.runtime.world import Entity, Holding, World
+from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Expr
 from rulebridge.dsl.syntax.names import key_of
@@ -37,6 +38,8 @@ def choose_for(
         ]
         loose = () if earlier and feature.one_for_each not in given else loose
     kept = dict(earlier[0].data.get("choices", {})) if earlier else {}
+    outdated = outdated_choices(frame, earlier[0]) if earlier else ()
+    kept = {key: each for key, each in kept.items() if key in feature.givens and key not in outdated}
     inner = frame.for_rule(Holding(feature, frame.me))
     # Each choice can read those before it.
     inner.names = chosen = dict(given)
@@ -48,6 +51,42 @@ def choose_for(
         span,
     )
     return kept | {key: store(value) for key, value in chosen.items()}
+
+
+def outdated_choices(frame: Frame, holding: Holding) -> list[str]:
+    """The keys of those whose answer the rules no longer offer. A list that moves with play outdates none by that."""
+    found, world = [], frame.run.world
+    inner = frame.for_rule(holding)
+    for key, given in holding.feature.givens.items():
+        chosen = load(world, holding.choices.get(key))
+        if not given.choices or chosen is None or isinstance(chosen, Secret | Entity | Holding | list):
+            continue
+        if given.default and _is_fixed(given.default) and is_same(chosen, given.default.evaluate(inner)):
+            continue
+        items, highest = given.choices.items, given.choices.highest
+        if _is_fixed(items) and (highest is None or _is_fixed(highest)):
+            offered = details.choices_of(inner, given.choices)
+            is_gone = not any(is_same(each, chosen) or label(each) == label(chosen) for each in offered)
+        else:
+            # A word that nothing declares may still be one that a player has typed.
+            is_typed = any(isinstance(each, f.Belonging | f.Call) for each in items.walk())
+            was_declared = isinstance(chosen, m.Symbol) and len(holding.choices[key]) > 1
+            is_gone = was_declared or (isinstance(chosen, m.Symbol) and not is_typed and not _is_known(world, chosen))
+        found += [key] if is_gone else []
+    return found
+
+
+def _is_known(world: World, word: m.Symbol) -> bool:
+    return word.key in world.rules.symbols or word.key in world.rules.features or word.key in world.rules.values
+
+
+def _is_fixed(formula: Expr) -> bool:
+    """Whether it is the same for everyone, at every moment."""
+    if isinstance(formula, f.Name):
+        return isinstance(formula.meaning, m.Symbol | m.Feature | m.RollRule)
+    if isinstance(formula, f.Every):
+        return not formula.inactive
+    return isinstance(formula, f.ListOf | f.Number | f.Negative) and all(map(_is_fixed, formula.children()))
 
 
 def rechoose(holding: Holding, choices: dict[str, Any]) -> None:
@@ -78,7 +117,7 @@ def decide(frame: Frame, condition: Expr | None) -> bool:
 def unmet(frame: Frame, holding: Holding) -> list[str]:
     """Why this feature may not be held. A requirement that cannot be decided yet is let pass."""
     feature, inner, found = holding.feature, frame.for_rule(holding), []
-    for line in feature.requirements:
+    for line in (each for each in feature.requirements if not frame.run.world.is_silent(feature, each)):
         try:
             if decide(inner, line.when) and not decide(inner, line.condition):
                 found.append(
@@ -91,7 +130,8 @@ def unmet(frame: Frame, holding: Holding) -> list[str]:
     rivals = [
         each.feature
         for each in frame.me.holdings
-        if each.feature in feature.excludes or feature in each.feature.excludes
+        if (each.feature in feature.excludes or feature in each.feature.excludes)
+        and not any(map(frame.run.world.is_off, (feature, each.feature)))
     ]
     return found + [f"{' cannot go with '.join(sorted((feature.name, each.name)))}." for each in rivals]
 
@@ -100,7 +140,7 @@ def may_take(frame: Frame, feature: m.Feature) -> bool:
     full = not feature.one_for_each and any(
         each.stacks >= most_stacks(frame, feature) for each in held(frame.me, feature)
     )
-    return not full and not unmet(frame, Holding(feature, frame.me))
+    return not full and not frame.run.world.is_off(feature) and not unmet(frame, Holding(feature, frame.me))
 
 
 def apply(

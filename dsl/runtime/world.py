@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rulebridge.dsl import keys
-from rulebridge.dsl.model import HOUSE, Aim, Feature, Hook, Rules, Value
+from rulebridge.dsl.model import HOUSE, Aim, Feature, Hook, Pack, RoutineVariant, Rules, Value
+from rulebridge.dsl.runtime.renames import Renames, Row, renames_of
 from rulebridge.dsl.runtime.secrecy import Watch
+from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of
 
 State = Mapping[str, Mapping[str, Any]]
@@ -23,7 +25,8 @@ class Holding:
         self.entity = entity
         self.field = field
         self.data: dict[str, Any] = data or {}
-        self.active = True
+        # False for a spare of a kind with one active. None for a pick that is switched off, and counts as neither.
+        self.active: bool | None = True
 
     @property
     def stored(self) -> dict[str, Any]:
@@ -131,7 +134,7 @@ class Entity:
     @property
     def active(self) -> dict[Feature, Holding]:
         if "active" not in self.cache:
-            self.cache["active"] = {each.feature: each for each in self.holdings if each.active}
+            self.cache["active"] = {each.feature: each for each in self.holdings if each.active is not False}
         found: dict[Feature, Holding] = self.cache["active"]
         return found
 
@@ -145,8 +148,8 @@ class Entity:
         key = phase, target, far
         if key not in self.cache:
             held = [each for each in self.holdings if each.active and key in each.feature.hooks]
-            on = [each for each in held if not self.world.is_off(each.feature)]
-            self.cache[key] = [HeldRule(hook, aim, each) for each in on for hook, aim in each.feature.hooks[key]]
+            rules = (HeldRule(hook, aim, each) for each in held for hook, aim in each.feature.hooks[key])
+            self.cache[key] = [each for each in rules if not self.world.is_silent(each.holding.feature, each.hook.line)]
         found: list[HeldRule] = self.cache[key]
         return found
 
@@ -165,10 +168,13 @@ class Entity:
                     newest[feature.kind] = held[-1]
         have = {each.feature for each in held if each.active}
         for each in held:
-            for granted in each.feature.grants if each.active else ():
+            for granted in self.world.granted_by(each.feature) if each.active else ():
                 if granted not in have:
                     have.add(granted)
                     held.append(Holding(granted, self))
+            is_pick = each.feature.is_taken and not (each.feature.is_status or each.feature.kind.one_active)
+            if is_pick and self.world.is_off(each.feature):
+                each.active = None
         return held
 
 
@@ -183,7 +189,9 @@ class World:
         self.cache: dict[Any, Any] = {}
         self.watch = Watch(self, strict)
         self._by_name = {key_of(each.name): each for each in self.entities.values() if each.exists}
-        self._forget_all()
+        # What has moved to a new name, until whoever keeps a journal has stored that.
+        self.moved: list[tuple[Renames, list[Row]]] = []
+        self.use(rules)
 
     def watch_anew(self) -> Watch:
         """Each command and query starts with nothing hidden read."""
@@ -232,9 +240,42 @@ class World:
     def is_off(self, feature: Feature) -> bool:
         return switch_field(feature) in self.table.fields
 
+    def is_silent(self, feature: Feature | None, line: s.Statement) -> bool:
+        """Whether a line is switched off: with its feature, with all that its file adds to that, or as an action."""
+        if "off" not in self.cache:
+            self.cache["off"] = set(filter(keys.SWITCHED_OFF.has, self.table.fields))
+        if not (off := self.cache["off"]):
+            return False
+        if feature is None:
+            return isinstance(line, s.RoutineLine) and line.variant is not None and action_field(line.variant) in off
+        beside = (lines_field(feature, pack, top) for pack, top in feature.lines if top.span.source is line.span.source)
+        return switch_field(feature) in off or not off.isdisjoint(beside)
+
+    def granted_by(self, feature: Feature) -> list[Feature]:
+        tops = (top for _, top in feature.lines if not self.is_silent(feature, top)) if feature.grants else ()
+        lines = (each for top in tops for each in top.body if isinstance(each, s.Relation) and each.word == "grants")
+        return [name.means(Feature) for each in lines for name in each.names]
+
     def use(self, rules: Rules) -> None:
         self.rules = rules
         self._forget_all()
+        if renames := renames_of(rules):
+            mark = len(self.log)
+            for entity in list(self.entities.values()):
+                self._follow(entity, renames)
+            self.moved += [(renames, rows)] if (rows := self.changes(mark)) else []
+            del self.log[mark:]
+
+    def _follow(self, entity: Entity, renames: Renames) -> None:
+        for old, data in list(entity.fields.items()):
+            new = renames.key(old, data)
+            # What is there under the new name is the later word. A second holding is kept, and its sheet says so.
+            if new == old or new not in entity.fields:
+                entity.put(new, renames.data(old, data))
+            elif keys.HOLDING.has(old):
+                continue
+            if new != old:
+                entity.put(old, None)
 
     def put(self, entity: Entity, field: str, value: Any) -> None:
         """Write a field, or delete it with None. Stored lists and dicts are never changed in place."""
@@ -281,3 +322,13 @@ class World:
 
 def switch_field(feature: Feature) -> str:
     return keys.SWITCHED_OFF(f"{feature.pack.key}.{feature.id}")
+
+
+def lines_field(feature: Feature, pack: Pack, line: s.Statement) -> str:
+    """For all that this line's file adds to a feature."""
+    return keys.SWITCHED_OFF(f"{pack.key}.{feature.id}@{line.span.source.short_name}")
+
+
+def action_field(variant: RoutineVariant) -> str:
+    assert variant.line.routine
+    return keys.SWITCHED_OFF(f"{variant.pack.key}.action:{variant.line.routine.key}")

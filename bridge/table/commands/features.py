@@ -7,17 +7,19 @@ from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.commands.cast import warn_of_build
 from rulebridge.bridge.table.context import Context, whole_of
 from rulebridge.bridge.table.requests import require_gm
+from rulebridge.bridge.table.switches import Switch, switch_of, switches
 from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
-from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.errors import Refused, RuleError, listed
 from rulebridge.dsl.runtime import features
 from rulebridge.dsl.runtime.numbers import whole
 from rulebridge.dsl.runtime.secrecy import Line, is_for_gm
 from rulebridge.dsl.runtime.things import is_same, label
 from rulebridge.dsl.runtime.world import Entity, Holding, switch_field
-from rulebridge.dsl.syntax.command import joined
-from rulebridge.dsl.syntax.names import key_of, written
+from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.command import Word, joined
+from rulebridge.dsl.syntax.names import key_of, quoted, written
 
 
 def _feature(context: Context, prefer: Callable[[m.Feature], bool] | None = None) -> tuple[m.Feature, list[Any]]:
@@ -74,6 +76,8 @@ def take(context: Context) -> None:
         if not feature.is_status:
             _refuse_unmet(context, entity, unmet, early)
             warn_of_build(context, entity, warned)
+        if context.world.is_off(feature):
+            run.warnings.append(Line.about(entity, f"{feature.name} is switched off, so it does nothing."))
         if "placeholder" in feature.flags:
             notes = " ".join(feature.notes) or "its text is not included, so it does nothing yet."
             run.say(Line.about(entity, f"{feature.name}: {notes}"))
@@ -140,20 +144,41 @@ def _drop_dormant(context: Context, whom: list[Entity]) -> bool:
 def switch(context: Context) -> None:
     off = context.verb.name == "disable"
     word = context.subject("the name of a rule")
-    owners = {hook.feature for hook in context.rules.options.get(word.key, ()) if hook.feature}
+    file = context.take("file")
+    context.finish_reading(["file"])
+    field, name, ref, secret = _switch(context, word, file.text if file else None)
+    context.world.put(context.world.table, field, off or None)
+    said = f"{name} is off. To undo this: enable {ref}" if off else f"{name} is on."
+    context.run.say(Line(said, None if secret else said))
+
+
+def _switch(context: Context, word: Word, file: str | None) -> Switch:
+    rules = context.rules
+    owners = {hook.feature for hook in rules.options.get(word.key, ()) if hook.feature}
+    actions = [
+        found
+        for pack, line, found in switches(rules)
+        if isinstance(line, s.RoutineLine)
+        and word.key in (key_of(found.name), key_of(f"action {found.name}"))
+        and key_of(word.pack or pack.name) == pack.key
+    ]
+    if actions and len(owners) != 1 and word.key not in rules.features:
+        # The last pack's is the one in force.
+        return actions[-1]
     feature = (
         owners.pop()
         if len(owners) == 1 and word.key not in context.rules.features
         else context.named(context.rules.features, word, "rule")
     )
-    context.finish_reading()
-    if feature.kind.key == "sort":
-        raise RuleError(
-            "wrong_kind", f"Every {feature.name} needs these rules.", word.span, "Switch off one named rule."
-        )
-    context.world.put(context.world.table, switch_field(feature), off or None)
-    said = f"{feature.name} is off. To undo this: enable {written(feature.name)}" if off else f"{feature.name} is on."
-    context.run.say(Line(said, None if is_for_gm(feature) else said))
+    if feature.kind.key != "sort" and file is None:
+        return Switch(switch_field(feature), feature.name, written(feature.name), is_for_gm(feature))
+    added = {line.span.source.short_name: switch_of(rules, pack, line) for pack, line in feature.lines}
+    files = {name: each for name, each in added.items() if each and each.field != switch_field(feature)}
+    if found := files.get(file or ""):
+        return found
+    hint = f"Add file= and one of {listed(map(quoted, files))}." if files else "Switch off one named rule."
+    message = f"{file} adds nothing to {feature.name}." if file else f"Every {feature.name} needs these rules."
+    raise RuleError("wrong_kind", message, word.span, hint)
 
 
 VERBS = [
@@ -161,6 +186,6 @@ VERBS = [
     Verb("drop", drop, "drop FEATURE [ranks=N] [as WHO]", "Give up a feature."),
     Verb("apply", take, "apply STATUS [stacks=N] [as WHO]", "Give someone a status."),
     Verb("remove", drop, "remove STATUS [stacks=N] [as WHO]", "Take away a status, or some of its stacks."),
-    Verb("disable", switch, "disable RULE", "Switch one rule off for the whole table.", gm_only=True),
-    Verb("enable", switch, "enable RULE", "Switch it on again.", gm_only=True),
+    Verb("disable", switch, "disable RULE [file=FILE]", "Switch one rule off for the whole table.", gm_only=True),
+    Verb("enable", switch, "enable RULE [file=FILE]", "Switch it on again.", gm_only=True),
 ]

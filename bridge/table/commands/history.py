@@ -9,10 +9,12 @@ from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table import playing, records
 from rulebridge.bridge.table.context import Context, whole_of
 from rulebridge.bridge.table.records import Record
+from rulebridge.bridge.table.table import RENAMES
 from rulebridge.bridge.table.verbs import Verb
 from rulebridge.bridge.table.views import player_view, view
 from rulebridge.dsl import keys
 from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.runtime.renames import Renames, renames_of
 from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.tape import Retake, Tape, faces_of
 from rulebridge.dsl.syntax.command import parse_command
@@ -49,8 +51,9 @@ def _chosen(context: Context) -> list[Entry]:
 def _reverse(context: Context, entries: list[Entry]) -> Record:
     table, world, last = context.table, context.world, entries[-1]
     mark = len(world.log)
+    last, *later = _as_named_now(context, [last, *table.journal.since(last.seq)])
     changes = [each for each in last.changes if not keys.OPEN_ACTION.has(each[1])]
-    _refuse_if_overtaken(context, last, changes)
+    _refuse_if_overtaken(context, later, changes)
     for entity, field, before, _ in changes:
         if field == keys.NAME and before and (taken := world.named(before)) and taken.id != entity:
             raise Refused("overtaken", f"Someone else is called {taken.name} now.", hint="Dismiss that one first.")
@@ -71,8 +74,21 @@ def _reverse(context: Context, entries: list[Entry]) -> Record:
     return table.enter("undo", record | ({"closed": waiting[0].question["id"]} if waiting else {}), mark, last.action)
 
 
-def _refuse_if_overtaken(context: Context, last: Entry, changes: Sequence[Sequence[Any]]) -> None:
-    later = list(context.table.journal.since(last.seq))
+def _as_named_now(context: Context, entries: list[Entry]) -> list[Entry]:
+    """Without the entries that only moved things to new names, and with the rest as if those had always been theirs."""
+    found: list[Entry] = []
+    since = [renames] if (renames := renames_of(context.rules)) else []
+    for entry in reversed(entries):
+        if RENAMES in entry.record:
+            since.insert(0, Renames(**entry.record[RENAMES]))
+            continue
+        for each in since:
+            entry = replace(entry, changes=each.rows(entry.changes))
+        found.append(entry)
+    return found[::-1]
+
+
+def _refuse_if_overtaken(context: Context, later: list[Entry], changes: Sequence[Sequence[Any]]) -> None:
     undone = {each.action for each in later if each.kind == "undo"}
     mine = {(entity, field) for entity, field, _, _ in changes}
     whole = {entity for entity, field in mine if field == keys.NAME}

@@ -1,0 +1,3 @@
+from tests.bridge.queries.conftest import ask, play, table
+
+__all__ = ["ask", "play", "table"]
