@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 
-from rulebridge.bridge.authoring import drafts
+from rulebridge.bridge.authoring import drafts, proposing
 from rulebridge.bridge.authoring.proposals import Proposal, proposals
 from rulebridge.bridge.authoring.rule_files import Change
 from rulebridge.bridge.packs import finding
@@ -14,43 +15,24 @@ from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, same_player
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.verbs import Verb
-from rulebridge.dsl.errors import BadRules, Refused, RuleError
+from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.tape import Tape
-from rulebridge.dsl.syntax.lines import parse_file
-from rulebridge.dsl.syntax.names import key_of
-from rulebridge.dsl.syntax.source import Source, clean
-
-MOST_EACH = 20
+from rulebridge.dsl.syntax.lines import logical_lines
+from rulebridge.dsl.syntax.source import Source
 
 
-def propose(context: Context) -> Record:
-    """Only its spelling is checked now. The rules may have changed by the time that the GM reads it."""
+def propose(context: Context) -> Callable[[], Record]:
+    """It is checked off the table's thread, and entered afterwards."""
     words, context.words = context.words, []
-    if len(words) != 1 or not words[0].quoted:
+    if not words or not words[0].quoted or [each.key for each in words[1:-1]] != ["reading"][: len(words) - 1]:
         raise context.usage("This needs the rule's text in double quotes, with each quote inside it doubled.")
     context.finish_reading()
-    drafts.hosted(context.table)
-    world, text = context.world, clean(words[0].text)
-    file = parse_file(Source("proposal", text))
-    if file.errors:
-        raise BadRules(file.errors)
-    if not file.lines:
+    draft = drafts.draft_of(drafts.hosted(context.table), words[0].text)
+    if not any(logical_lines(Source("proposal", draft.text))):
         raise context.usage("There is no rule in this text.")
-    mark = len(world.log)
-    new = Proposal(context.table.next_seq, drafts.title_of(text), text.rstrip() + "\n", context.player)
-    mine = [each for each in proposals(world, context.player) if same_player(each.player, context.player)]
-    earlier = [each for each in mine if key_of(each.name) == key_of(new.name)]
-    if len(mine) - len(earlier) >= MOST_EACH:
-        raise Refused("limit", f"You have {MOST_EACH} proposals already.", hint="Take one back with decline.")
-    for each in earlier:
-        world.put(world.table, each.field, None)
-    world.put(world.table, new.field, asdict(new))
-    said = (
-        f"{context.player or 'The GM'} proposes the rule {new.name}. The GM may approve {new.id} or decline {new.id}."
-    )
-    return context.table.enter("note", records.for_sender(context.request, said), mark)
+    return partial(proposing.vetted, context.request, draft, whole_of(words[2]) if words[1:] else None)
 
 
 def _chosen(context: Context) -> Proposal:
@@ -127,7 +109,13 @@ def list_proposals(context: Context) -> Record:
 
 
 VERBS = [
-    Verb("propose", propose, 'propose "RULE TEXT"', "Ask the GM to add a rule to the table.", plays=False),
+    Verb(
+        "propose",
+        propose,
+        'propose "NAME: WHAT IT DOES" [reading N]',
+        "Ask the GM to add a rule, as a sentence or as rule text.",
+        plays=False,
+    ),
     Verb("proposals", list_proposals, "proposals", "Read the proposed rules.", plays=False),
     Verb(
         "approve", approve, "approve NUMBER [replace=yes]", "Put a proposed rule in force.", plays=False, gm_only=True

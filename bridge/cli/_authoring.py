@@ -6,12 +6,23 @@ from pathlib import Path
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.storage import surroundings
 from rulebridge.dsl import model as m
-from rulebridge.dsl.errors import RuleError, listed
+from rulebridge.dsl.errors import BadRules, RuleError, listed
 from rulebridge.dsl.loading import load
+from rulebridge.dsl.syntax.source import Source
+
+
+def load_explained(sources: Sequence[Source]) -> m.Rules:
+    try:
+        return load(*sources)
+    except BadRules as bad:
+        # Sound rules need not wait for the grammar of sentences.
+        from rulebridge.bridge.authoring.mending import explained
+
+        raise explained(bad, sources) from None
 
 
 def load_pack(path: Path, rule_files: Sequence[Path], system: str | None) -> tuple[m.Rules, m.Pack]:
-    rules = load(*surroundings.of_files([path], rule_files, system))
+    rules = load_explained(surroundings.of_files([path], rule_files, system))
     packs = [each for each in rules.packs if any(_options.is_among(source, [path]) for source in each.sources)]
     if (path / "table.json").is_file():
         packs = [each for each in packs if each.key == m.HOUSE]

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from rulebridge.bridge.cli import _options
+from rulebridge.bridge.cli._authoring import load_explained
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.storage import surroundings
 from rulebridge.bridge.table.scripts import run_test
-from rulebridge.dsl.loading import load
 
 
 @click.command()
@@ -22,7 +22,7 @@ from rulebridge.dsl.loading import load
 def command(files: Sequence[Path], system: str | None, rule_files: Sequence[Path], as_json: bool, only: str) -> None:
     """Run the tests that rule files hold."""
     with _options.json_errors(as_json):
-        rules = load(*surroundings.of_files(files, rule_files, system))
+        rules = load_explained(surroundings.of_files(files, rule_files, system))
     tests = [
         each
         for each in rules.tests

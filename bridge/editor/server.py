@@ -1,8 +1,7 @@
 """Rule files over the Language Server Protocol."""
 
 import asyncio
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,13 +9,13 @@ from lsprotocol import types as t
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
+from rulebridge.bridge.authoring import mending
+from rulebridge.bridge.authoring.completion import suggestions
 from rulebridge.bridge.editor.analysis import Analysis, analyse
-from rulebridge.bridge.editor.completion import suggestions
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.sentences import Advice, fixed
 from rulebridge.dsl.syntax import statements as s
-from rulebridge.dsl.syntax.fixes import fix_for
 from rulebridge.dsl.syntax.formatter import formatted
-from rulebridge.dsl.syntax.lines import logical_lines
 from rulebridge.dsl.syntax.source import Source, Span
 
 # Checking loads a whole game, so it waits for a pause in the typing.
@@ -26,7 +25,6 @@ _KINDS = {
     **{"value": t.CompletionItemKind.Variable, "feature": t.CompletionItemKind.Class},
     **{"action": t.CompletionItemKind.Event, "function": t.CompletionItemKind.Function},
 }
-_GUESS = re.compile(r".*: did you mean (.+)\?")
 
 
 class RuleServer(LanguageServer):
@@ -56,14 +54,16 @@ class RuleServer(LanguageServer):
             timer.cancel()
 
     def _publish(self, uri: str) -> None:
-        found = list(map(self.diagnostic, self.analysis(uri).diagnostics))
+        found = list(map(self.diagnostic, self.analysis(uri).advice))
         number = self.workspace.get_text_document(uri).version
         self.text_document_publish_diagnostics(t.PublishDiagnosticsParams(uri, found, number))
 
-    def diagnostic(self, error: RuleError) -> t.Diagnostic:
+    def diagnostic(self, advice: Advice) -> t.Diagnostic:
+        error = advice.error
+        place = advice.unread[0].to(advice.unread[-1]) if advice.unread else error.span
         return t.Diagnostic(
-            self.range_of(error.span) if error.span else t.Range(t.Position(0, 0), t.Position(0, 0)),
-            f"{error.message}\n{error.hint}".strip(),
+            self.range_of(place) if place else t.Range(t.Position(0, 0), t.Position(0, 0)),
+            "\n".join([error.message, error.hint, *mending.readings(advice)]).strip(),
             t.DiagnosticSeverity.Warning if error.warning else t.DiagnosticSeverity.Error,
             error.code,
             source="rulebridge",
@@ -160,27 +160,23 @@ def format_all(ls: RuleServer, params: t.DocumentFormattingParams) -> list[t.Tex
 def quick_fixes(ls: RuleServer, params: t.CodeActionParams) -> list[t.CodeAction]:
     uri = params.text_document.uri
     analysis, actions = ls.analysis(uri), []
-    for error in analysis.diagnostics:
-        if (
-            error.span
-            and params.range.start.line < error.span.line <= params.range.end.line + 1
-            and (edit := _mended(error, error.span))
-        ):
-            change = t.WorkspaceEdit({uri: [t.TextEdit(ls.range_of(edit[0]), edit[1])]})
-            actions.append(
-                t.CodeAction(f"Write {edit[1]}", t.CodeActionKind.QuickFix, [ls.diagnostic(error)], edit=change)
-            )
+    source = analysis.source
+
+    def change(edits: Iterable[tuple[Span, str]]) -> t.WorkspaceEdit:
+        return t.WorkspaceEdit({uri: [t.TextEdit(ls.range_of(span), text) for span, text in edits]})
+
+    for advice in analysis.advice:
+        place = ls.range_of(advice.error.span or Span(source, 0, 0))
+        if place.start.line <= params.range.end.line and params.range.start.line <= place.end.line:
+            kind, about = t.CodeActionKind.QuickFix, [ls.diagnostic(advice)]
+            actions += [
+                t.CodeAction(fix.title, kind, about, advice.certain and at == 0, edit=change(fix.edits))
+                for at, fix in enumerate(advice.fixes)
+            ]
+    if actions and sum(each.certain for each in analysis.advice) > 1:
+        whole = change([(Span(source, 0, len(source.text)), fixed(source, analysis.around, analysis.like))])
+        actions.append(t.CodeAction("Fix every line that has one reading", t.CodeActionKind.QuickFix, edit=whole))
     return actions
-
-
-def _mended(error: RuleError, span: Span) -> tuple[Span, str] | None:
-    if guess := _GUESS.fullmatch(error.message):
-        words = guess[1].split()
-        return span, f'"{guess[1]}"' if span.text.startswith('"') else (" " if " " in span.text else "_").join(words)
-    line = next((each for _, each in logical_lines(span.source) if each.start <= span.start <= each.end), None)
-    if line and error.hint.startswith("Write") and (fix := fix_for(line)) and error.hint == f"Write {fix.text}":
-        return fix.span, fix.text
-    return (span, ":") if error.code == "missing_colon" and not span.text else None
 
 
 def outline(ls: RuleServer, params: t.DocumentSymbolParams) -> list[t.DocumentSymbol]:

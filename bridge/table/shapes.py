@@ -141,6 +141,15 @@ class Odds(Spread):
     intervals: NotRequired[dict[str, list[float]]]
 
 
+class Offered(TypedDict):
+    """A command that the sender may have meant."""
+
+    label: str
+    says: list[str]
+    """What it would come to, in plain English."""
+    command: str
+
+
 class View(TypedDict):
     """What one reader may see of a command."""
 
@@ -177,6 +186,8 @@ class View(TypedDict):
     undone: NotRequired[Undone]
     requested: NotRequired[str]
     """A command that a player asks the GM to send."""
+    offers: NotRequired[list[Offered]]
+    """For the sender of a proposal alone: the rules that its sentences may mean."""
 
 
 class Logged(View):

@@ -95,7 +95,8 @@ def _error_view(record: Record) -> View:
         "code": record["error"]["code"],
         "message": record["public_message"] or record["error"]["message"],
     }
-    return _finished(_take(record, "ok", "command", "player", "closed") | {"error": error})
+    offers = _take(record.get("details", {}), "offers")
+    return _finished(_take(record, "ok", "command", "player", "closed") | {"error": error} | offers)
 
 
 def _roll_view(roll: Mapping[str, Any]) -> _Taken:
@@ -158,7 +159,7 @@ def _finished(found: _Taken) -> View:
 def text_of(found: View) -> str:
     if not found["ok"]:
         error = found["error"]
-        return "\n".join(filter(None, (error["message"], error.get("excerpt"), error.get("hint"))))
+        return "\n".join(filter(None, (error["message"], error.get("excerpt"), error.get("hint"), _offers(found))))
     lines = [each["text"] for each in found["earlier"]]
     story: list[Any] = found["story"]
     lines += [roll_text(found["rolls"][each["roll"]]) if "roll" in each else each["text"] for each in story]
@@ -170,7 +171,12 @@ def text_of(found: View) -> str:
     lines += [f"Warning: {each}" for each in found["warnings"]]
     if question := found["question"]:
         lines.append(question_text(question))
-    return "\n".join(filter(None, lines))
+    return "\n".join(filter(None, [*lines, _offers(found)]))
+
+
+def _offers(found: View) -> str:
+    offers = found.get("offers", ())
+    return "\n".join(line for each in offers for line in (*each["says"], f"{each['label']}, with: {each['command']}"))
 
 
 def change_text(change: Change) -> str:

@@ -43,6 +43,7 @@ export interface Result {
   odds?: Odds;
   undone?: Undone;
   requested?: string;
+  offers?: Offered[];
   type: "result";
   id: string;
   repeat?: boolean;
@@ -234,6 +235,10 @@ export interface View {
    * A command that a player asks the GM to send.
    */
   requested?: string;
+  /**
+   * For the sender of a proposal alone: the rules that its sentences may mean.
+   */
+  offers?: Offered[];
 }
 export interface Sheet {
   name: string;
@@ -333,6 +338,17 @@ export interface Undone {
   seq: number;
   command: string;
 }
+/**
+ * A command that the sender may have meant.
+ */
+export interface Offered {
+  label: string;
+  /**
+   * What it would come to, in plain English.
+   */
+  says: string[];
+  command: string;
+}
 export interface Event {
   ok: boolean;
   text: string;
@@ -358,6 +374,7 @@ export interface Event {
   odds?: Odds;
   undone?: Undone;
   requested?: string;
+  offers?: Offered[];
   kind: "open" | "done" | "stale" | "undo" | "note";
   action: number;
   time: number;
@@ -1003,6 +1020,7 @@ export interface Logged {
   odds?: Odds;
   undone?: Undone;
   requested?: string;
+  offers?: Offered[];
   kind: "open" | "done" | "stale" | "undo" | "note";
   /**
    * The entry at which its action began, or that it undoes.

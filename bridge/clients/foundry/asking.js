@@ -8,7 +8,7 @@
 import { newId } from "../common/client.js";
 import { DoubleClicks } from "../common/commands.js";
 import { activeGMs, deliver, onNote } from "./channel.js";
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 import { clearFault, showFault, showPanel } from "./panel.js";
 import { rollMode } from "./settings.js";
 
@@ -93,7 +93,8 @@ export async function run(text, { visibility = rollMode() } = {}) {
   const reply = await ask("command", fields);
   /** @type {View} */
   const view = reply.ok ? reply.data : { ok: false, error: reply.error, text: reply.error.message };
-  if (view.error) showFault(view.error);
+  if (view.offers && (view.ok || view.offers.length)) showProposal(view);
+  else if (view.error) showFault(view.error);
   // What entered the journal gets a card in chat.
   else if (!view.seq)
     showPanel(
@@ -102,4 +103,14 @@ export async function run(text, { visibility = rollMode() } = {}) {
     );
   else clearFault();
   return view;
+}
+
+/** A proposal is between its sender and the GM, so it has no card in chat. @param {View} view */
+function showProposal({ error, story = [], warnings = [], offers = [] }) {
+  const said = story.flatMap((each) => ("text" in each ? each.text.split("\n") : []));
+  const lines = (/** @type {string[]} */ texts) => texts.map((each) => el("div", "text", each));
+  showPanel("Proposal", [
+    ...lines([...(error ? [error.message, error.hint ?? ""] : said), ...warnings]),
+    ...offers.flatMap(({ label, says, command }) => [...lines(says), button(label, () => run(command))]),
+  ]);
 }

@@ -1,7 +1,7 @@
 /**
  * Cards in Roll20's default template. Every piece of text goes through `plain`, and only a player's view is given here.
  *
- * @import { Change, Question, Roll, View } from "../common/types.js"
+ * @import { Change, Offered, Question, Roll, View } from "../common/types.js"
  * @import { Seat } from "./messages.js"
  * @typedef {[label: string, markup: string]} Row
  */
@@ -48,7 +48,8 @@ export function card(title, rows) {
  * @param {View} view
  */
 export function viewCard(view) {
-  if (view.error) return faultCard(view.error, view.command);
+  const offers = (view.offers ?? []).flatMap(offerRows);
+  if (view.error) return faultCard(view.error, view.command, offers);
   if (view.sheet) return card(view.sheet.name, lineRows(view.text).slice(1));
   const title = view.actor ?? view.question?.who ?? "Table";
   const rows = [
@@ -59,6 +60,7 @@ export function viewCard(view) {
     ...changeRows(view.changes ?? []),
     ...(view.warnings ?? []).map((each) => say(each, "Warning")),
     ...(view.question ? questionRows(view.question) : []),
+    ...offers,
   ];
   if (!rows.length && !view.earlier?.length) rows.push(...lineRows(view.text));
   return rows.length ? card(view.seq ? `${title} · ${view.seq}` : title, rows) : null;
@@ -67,10 +69,22 @@ export function viewCard(view) {
 /**
  * @param {{message: string, hint?: string | null}} fault
  * @param {string} [command]
+ * @param {Row[]} [more]
  */
-export function faultCard({ message, hint }, command) {
+export function faultCard({ message, hint }, command, more = []) {
   const rows = [...(command ? [say(command, "Sent")] : []), say(message, "Why"), ...(hint ? [say(hint, "Hint")] : [])];
-  return card("Not done", rows);
+  return card("Not done", [...rows, ...more]);
+}
+
+/**
+ * @param {Offered} offer
+ * @returns {Row[]}
+ */
+function offerRows({ label, says, command }) {
+  const line = inert(command);
+  // `plain` would cut a longer one short.
+  const way = line.length > MOST_LETTERS ? plain("Too long for a button: use the table's page.") : null;
+  return [...says.map((each) => say(each.trim())), ["", way ?? button(label, `rb ${plain(line)}`)]];
 }
 
 /**

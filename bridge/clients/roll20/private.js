@@ -21,6 +21,10 @@ export function gmNote(view, posted, lastAction) {
   const open = new Set(posted?.text.split("\n"));
   const lines = view.text.split("\n").filter((line) => line.trim() && !open.has(line));
   if (view.question && !posted?.question?.options.length) return { ...questionNote(view.question), lines };
+  if (view.offers?.length) {
+    const buttons = view.offers.map(({ label, command }) => ({ label, command: inert(command) }));
+    return { lines, buttons, fault: !view.ok };
+  }
   if (view.requested) {
     const command = view.requested === "undo" && lastAction ? `undo ${lastAction}` : view.requested;
     return { lines: [view.text], buttons: [{ label: "Undo it", command }] };

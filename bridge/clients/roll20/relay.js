@@ -134,9 +134,9 @@ export class Relay {
     }
     if (line.gm) {
       if (!result.seq) this.#tabs.note(gmNote(result, null));
-    } else if (!result.seq || result.visibility !== "public") {
+    } else if (!result.seq || result.offers || result.visibility !== "public") {
       const text = viewCard(result);
-      const isQuiet = line.whispered || Boolean(result.seq);
+      const isQuiet = line.whispered || (Boolean(result.seq) && result.visibility !== "public");
       // A sheet or the help is no secret between players, but it is long.
       if (text) this.#reply({ ...line, whispered: isQuiet }, text, result.ok);
       if (line.whispered && !line.speaker && result.error)

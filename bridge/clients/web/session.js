@@ -94,13 +94,15 @@ const clicks = new DoubleClicks();
 
 /**
  * @param {string} text
- * @param {{visibility?: Visibility, repeatable?: boolean}} [options] A repeatable command is sent even on a double click.
+ * @param {{visibility?: Visibility, repeatable?: boolean, showsOffers?: boolean}} [options] A repeatable command is sent
+ *   even on a double click. A caller that shows offers is given a refusal that has some.
  * @returns {Promise<Result | null>} Null if it was refused, which the user is told.
  */
-export async function run(text, { visibility, repeatable } = {}) {
+export async function run(text, { visibility, repeatable, showsOffers } = {}) {
   if (!repeatable && clicks.repeats(text)) return null;
   state.notice = null;
   const result = await attempt(client.command(text, { visibility }));
+  if (result?.error && result.offers?.length && showsOffers) return result;
   if (result?.error) complain(result.error);
   if (!result?.ok) return null;
   await client.caughtUp();

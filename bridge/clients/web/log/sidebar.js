@@ -7,7 +7,7 @@
 import { h, redraw } from "../dom.js";
 import { download } from "../files.js";
 import { ask, client, finish, isGm, onRefresh, openDialog, run, state } from "../session.js";
-import { icon, iconButton, input, labelled } from "../widgets.js";
+import { icon, iconButton, input, labelled, sentences } from "../widgets.js";
 import { at, settings } from "../words.js";
 import { targetPicker } from "../sheet/actions.js";
 import { openQuestions } from "./questions.js";
@@ -101,6 +101,10 @@ export function sidebar() {
           "article.entry.reply",
           iconButton("close", "Dismiss reply", () => (line.reply = null)),
           resultBody(line.reply),
+          line.reply.offers?.map(({ label, says, command }) => [
+            sentences(says),
+            h("button", { onclick: () => send(command) }, label),
+          ]),
         ),
       entries.map((each) => entry(each, each.kind !== "undo" && undone.has(each.action), each.action === latest)),
       !entries.length && h("p.empty", "Nothing has happened yet."),
@@ -170,14 +174,21 @@ function retarget(seq) {
   );
 }
 
+/** @param {string} text */
+async function send(text) {
+  const result = await run(text, { showsOffers: true });
+  if (!result) return false;
+  line.reply = result.seq && !result.offers?.length ? null : result;
+  document.querySelector(".feed")?.scrollTo(0, 0);
+  return true;
+}
+
 function commandLine() {
   const onsubmit = async () => {
     const { text } = line;
-    const result = text.trim() ? await run(text) : null;
-    if (!result) return;
-    Object.assign(line, { history: [text, ...line.history], back: 0, reply: result.seq ? null : result });
+    if (!text.trim() || !(await send(text))) return;
+    Object.assign(line, { history: [text, ...line.history], back: 0 });
     if (line.text === text) line.text = "";
-    document.querySelector(".feed")?.scrollTo(0, 0);
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     const back = line.back + (event.key === "ArrowUp" ? 1 : event.key === "ArrowDown" ? -1 : NaN);

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rulebridge.bridge.editor.analysis import Analysis
+from rulebridge.bridge.authoring.lookup import Lookup
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
 from rulebridge.dsl.errors import RuleError
@@ -42,8 +42,8 @@ class Suggestion(NamedTuple):
     detail: str = ""
 
 
-def suggestions(analysis: Analysis, source: Source, at: int) -> tuple[int, list[Suggestion]]:
-    """Where the word being typed starts, and all that fits there. `analysis` may be of an earlier text."""
+def suggestions(lookup: Lookup, source: Source, at: int) -> tuple[int, list[Suggestion]]:
+    """Where the word being typed starts, and all that fits there. `lookup` may be of an earlier text."""
     row = source.text[source.text.rfind("\n", 0, at) + 1 : at]
     bare = STRING.sub(lambda found: "_" * len(found[0]), row)
     if "#" in bare or bare.lstrip().startswith(">"):
@@ -55,7 +55,7 @@ def suggestions(analysis: Analysis, source: Source, at: int) -> tuple[int, list[
         return at, []
     found = [Suggestion(each, "keyword") for each in keywords() if each in expected]
     if "NAME" in expected:
-        found += _names(analysis, tokens, indented=row[:1].isspace(), at=start)
+        found += _names(lookup, tokens, indented=row[:1].isspace(), at=start)
     return start, list({each.text.casefold(): each for each in reversed(found)}.values())[::-1]
 
 
@@ -73,8 +73,8 @@ def _read_up_to(source: Source, at: int) -> tuple[list[Token], set[str]]:
     return tokens, set()
 
 
-def _names(analysis: Analysis, tokens: list[Token], indented: bool, at: int) -> Iterator[Suggestion]:
-    rules, pack = analysis.rules, analysis.pack
+def _names(lookup: Lookup, tokens: list[Token], indented: bool, at: int) -> Iterator[Suggestion]:
+    rules, pack = lookup.rules, lookup.pack
     words = [each.text for each in tokens if each.type not in ("NAME", "STRING", "NUMBER", "COMMA", "MAX")]
     opener, last = (words[0], words[-1]) if words else ("", "")
     features = _of(rules.features, pack, "feature")
@@ -95,7 +95,7 @@ def _names(analysis: Analysis, tokens: list[Token], indented: bool, at: int) -> 
             rules, pack, moment=last in ("on", "before", "after", "forbid") and opener in (last, "option")
         )
     else:
-        yield from _local(analysis, at)
+        yield from _local(lookup, at)
         yield from _of(rules.values, pack, "value")
         yield from (Suggestion(name, "word", meaning) for name, meaning in builtins.NAMES.items())
         yield from (Suggestion(name, "function", told[2]) for name, told in builtins.FUNCTIONS.items())
@@ -125,8 +125,8 @@ def _of(index: m.Index[m.N], pack: m.Pack | None, kind: str) -> Iterable[Suggest
         yield Suggestion(f"max {written(capped.name)}" if capped else written(name), kind, detail)
 
 
-def _local(analysis: Analysis, at: int) -> Iterator[Suggestion]:
-    tops = [each for each in analysis.lines if each.span.start <= at]
+def _local(lookup: Lookup, at: int) -> Iterator[Suggestion]:
+    tops = [each for each in lookup.lines if each.span.start <= at]
     for line in tops[-1].walk() if tops else ():
         if isinstance(line, s.Let | s.Ask | s.For | s.Given):
             yield Suggestion(written(line.name.text), "value", f"the {spoken(line.name.text)} of this rule")
