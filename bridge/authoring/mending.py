@@ -32,14 +32,22 @@ def advice_on(found: Sequence[RuleError], sources: Sequence[Source], like: Rules
             own = [each for each in advice if each.error.span and each.error.span.source.name == name]
         # With another file's mistakes set aside, this one may seem to have none.
         kept = any(not each.error.warning for each in own) or (own and errors[0].warning)
-        told += map(_with_guess, _as_grave(own, errors) if kept else map(Advice, errors))
+        told += [_with_guess(_as_slip(each, errors)) for each in (own if kept else map(Advice, errors))]
     return told
 
 
-def _as_grave(advice: list[Advice], errors: list[RuleError]) -> list[Advice]:
-    """A file that loads has only warnings, even where a line of it is better read as a sentence."""
-    for each in advice:
-        each.error.warning |= errors[0].warning
+def _as_slip(advice: Advice, errors: list[RuleError]) -> Advice:
+    """A misspelt name can often be read as a sentence too, but the checker says better what is wrong."""
+    # A file that loads has only warnings, even where a line of it is better read as a sentence.
+    advice.error.warning |= errors[0].warning
+    if advice.error.code != "sentence" or not (line := advice.error.span):
+        return advice
+    within = [each for each in errors if each.span and line.start <= each.span.start <= line.end]
+    title = advice.fixes[0].title
+    for error in within[:1] if not within[1:] else ():
+        guess = None if "kind of rule" in error.hint else _GUESS.fullmatch(error.message)
+        if error.hint == title or (guess and (not advice.certain or guess[1].casefold() in title.casefold())):
+            return replace(advice, error=error)
     return advice
 
 
@@ -68,9 +76,10 @@ def _passable(source: Source, sources: Sequence[Source], like: Rules | None) -> 
 def _with_guess(advice: Advice) -> Advice:
     error, span = advice.error, advice.error.span
     guess = _GUESS.fullmatch(error.message)
-    if span and guess and not re.search(", | or ", guess[1]):
+    if span and guess and not advice.certain and not re.search(", | or ", guess[1]):
         text = f'"{guess[1]}"' if span.text[:1] == '"' else (" " if " " in span.text else "_").join(guess[1].split())
-        return replace(advice, fixes=(Fix(f"Write {text}", (Edit(span, text),)),))
+        others = (each for each in advice.fixes if not is_reminder(each))
+        return replace(advice, fixes=(Fix(f"Write {text}", (Edit(span, text),)), *others))
     if span and error.code == "missing_colon" and not span.text:
         return replace(advice, fixes=(Fix("Add the colon", (Edit(span, ":"),)),))
     return advice

@@ -38,4 +38,4 @@ def test_fix_leaves_what_it_cannot_read_and_goes_on_to_the_next_file(tmp_path):
     assert [each.read_text(encoding="utf-8") for each in paths] == [odd, RULE]
     unread, slip = result.json["diagnostics"]
     assert (result.code, slip["fixes"][0]["title"]) == (1, "Write lore")
-    assert "wibble" in [odd[each["start"] : each["end"]] for each in unread["unread"]][0]
+    assert any("wibble" in odd[each["start"] : each["end"]] for each in unread["unread"])

@@ -102,14 +102,15 @@ async def test_diagnostics_follow_the_typing_and_offer_their_fixes(house):
         for text, code, severity, mended in [
             (TEXT.replace("Dazed", "Dazzed"), "unknown_name", 1, "Dazed"),
             ("feat A: +1 to lore\nfeat B:\n  stealth +2  # why", "syntax", 1, "+2 to stealth"),
+            ("feat A:\n  +2 to stealth in the dark", "sentence", 1, "+2 to stealth when dark"),
             ("feat A\n  +1 to lore", "missing_colon", 1, ":"),
             ("setting Tuogh = yes", "unused_name", 2, "Tough"),
         ]:
             (found,) = await editor.show(text)
             assert (found.code, found.severity) == (code, severity)
             asked = t.CodeActionParams(editor.document, found.range, t.CodeActionContext([found]))
-            (action,) = await editor.client.text_document_code_action_async(asked)
-            assert action.edit.changes[editor.uri][0].new_text == mended
+            action, *_ = await editor.client.text_document_code_action_async(asked)
+            assert action.edit.changes[editor.uri][0].new_text.split("\n")[-1].strip() == mended
         (found,) = await editor.show(TEXT.replace("Dazed", "Dazzed"))
         assert found.range == t.Range(editor.after("has "), editor.after("Dazzed"))
         write(house.with_name("other.rules"), "feat ?")
