@@ -90,7 +90,7 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
     if "replace" in found:
         hook, inner = found["replace"][0]
         roll.formula, base = hook.amount, inner.turned_to(frame.me)
-    roll.terms = [Term(label, source, term, base, True) for label, source, term in roll.formula.addends]
+    roll.terms = [tuple.__new__(Term, (*addend, base, True)) for addend in roll.formula.addends]
     if "swap" in found:
         found["swap"] = _swap(roll, base, effects.swaps(found["swap"], roll.rule, skipped), skipped)
     for hook, inner in tuple(found.get("add", ())):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from rulebridge.dsl.runtime.dice import Die, Group, Handful
@@ -25,7 +26,7 @@ def roll_json(roll: Roll) -> shapes.Roll:
         "who": me.name if me.id else None,
         "total": to_json(roll.total),
         "parts": [part_json(part) for part in roll.parts],
-        "skipped": skips_json(roll.skipped),
+        "skipped": skips_json(roll.skipped) if roll.skipped else [],
     }
     if roll.edges:
         data["advantage"] = roll.advantage
@@ -148,16 +149,22 @@ def roll_text(roll: shapes.Roll) -> str:
         ]
     if "dice_rules" in roll:
         lines.append(f"dice by {', '.join(roll['dice_rules'])}")
-    if any("entered" in die for part in roll["parts"] for die in part.get("dice", ())):
+    if any("entered" in die for part in roll["parts"] if "dice" in part for die in part["dice"]):
         lines.append("dice entered by hand")
-    lines += [skip_text(each) for each in roll["skipped"]]
+    lines += map(skip_text, roll["skipped"])
     return "\n  ".join(lines)
 
 
 def part_text(part: Mapping[str, Any]) -> str:
-    label, value = part["label"], readable(str(part["value"]))
     if "dice" in part:
-        return f"{label} {_faces(part['dice'])} {value}"
+        return f"{part['label']} {_faces(part['dice'])} {readable(str(part['value']))}"
+    return _bonus_text(part["label"], part["value"])
+
+
+# A character's bonuses are much the same from one roll to the next.
+@lru_cache(maxsize=1024, typed=True)
+def _bonus_text(label: str, number: int | str) -> str:
+    value = readable(str(number))
     signed = value if value[0] == "-" else f"+{value}"
     return signed if label.replace(" ", "") == value else f"{label} {signed}"
 

@@ -27,6 +27,8 @@ Row = tuple[str, float, float, str, float | None]
 D20_HOME = Path(__file__).resolve().parents[2] / ".venv-d20"
 D20 = D20_HOME / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 ROUNDS, CALLS = 31, 500
+# Processor time, but Windows counts that in steps of 16 ms.
+CLOCK = "perf_counter" if sys.platform == "win32" else "process_time"
 # Ours, d20's spelling, and the same by hand.
 FORMULAS: list[tuple[str, str, Callable[[], int]]] = [
     ("2d10+4+3", "2d10+4+3", lambda: randint(1, 10) + randint(1, 10) + 4 + 3),
@@ -40,9 +42,9 @@ EFFECTS = [
     "+2 to stealth when Aura > 0",
 ]
 _TIMER = """
-import d20, sys, timeit
+import d20, sys, time, timeit
 for line in sys.stdin:
-    print(timeit.timeit(line, number={0}, globals=vars()) / {0}, flush=True)
+    print(timeit.timeit(line, timer=time.{1}, number={0}, globals=vars()) / {0}, flush=True)
 """
 
 
@@ -51,7 +53,7 @@ def measure() -> Iterator[Row]:
         venv.create(D20_HOME, with_pip=True)
         subprocess.run([D20, "-m", "pip", "install", "--quiet", "d20==1.1.2"], check=True)
     with subprocess.Popen(
-        [D20, "-c", _TIMER.format(CALLS)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [D20, "-c", _TIMER.format(CALLS, CLOCK)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as peer:
 
         def d20(statement: str) -> float:
@@ -69,26 +71,19 @@ def measure() -> Iterator[Row]:
             )
             yield f"Untraced `{ours}` (µs)", *_side_by_side(_timer(formula.total), _timer(by_hand)), "randint", 3
         table, rendered = _table(0), partial(d20, "str(d20.roll('2d10+4+3'))")
-        check = _check(table)
-        yield (
-            "A check with ten effects and its trace (µs)",
-            *_side_by_side(_timer(check), rendered),
-            "d20, roll and render",
-            2,
-        )
-        yield (
-            "The same, just after its sheet has changed (µs)",
-            *_side_by_side(_timer(_check(table, afresh=True)), rendered),
-            "d20, roll and render",
-            None,
-        )
-        yield (
-            "The same, rendered as JSON and text (µs)",
-            *_side_by_side(_timer(lambda: roll_text(roll_json(check()))), rendered),
-            "d20, roll and render",
-            None,
-        )
-    plain, crowded = (_timer(partial(each.play, "roll stealth as Birch"), 50) for each in (table, _table(10_000)))
+        check, afresh = _check(table), _check(table, afresh=True)
+        for name, work, goal in (
+            ("A check with ten effects, rendered as JSON and text", lambda: roll_text(roll_json(check())), 2),
+            ("The same, just after its sheet has changed", lambda: roll_text(roll_json(afresh())), None),
+        ):
+            yield f"{name} (µs)", *_side_by_side(_timer(work), rendered), "d20, roll and render", goal
+    uncached = _table(0)
+    for hook in uncached.rules.hooks:
+        hook.from_sheet = False
+    plain, unkept, crowded = (
+        _timer(partial(each.play, "roll stealth as Birch"), 50) for each in (table, uncached, _table(10_000))
+    )
+    yield "That check as a whole `roll` command (µs)", *_side_by_side(plain, unkept), "with no bonus kept", None
     yield "The `roll` command with 10,000 untaken rules (µs)", *_side_by_side(crowded, plain), "without them", 1.1
     ours_process = _process(sys.executable, "-m", "rulebridge.bridge.cli", "roll", "2d10+4+3")
     yield (
@@ -112,7 +107,7 @@ def _table(untaken: int) -> Table:
 
 
 def _check(table: Table, afresh: bool = False) -> Callable[[], Roll]:
-    birch, rule = table.world.find("birch"), table.rules.rolls["stealth_skill"][0]
+    birch, rule = table.world.named("Birch"), table.rules.rolls["stealth_skill"][0]
 
     def check() -> Roll:
         if afresh and birch:
@@ -124,7 +119,7 @@ def _check(table: Table, afresh: bool = False) -> Callable[[], Roll]:
 
 
 def _timer(work: Callable[[], object], calls: int = CALLS) -> Timer:
-    return lambda: timeit.timeit(work, number=calls) / calls
+    return lambda: timeit.timeit(work, timer=getattr(time, CLOCK), number=calls) / calls
 
 
 def _process(*command: str | Path) -> Timer:
