@@ -43,7 +43,7 @@ OPEN_TO_PLAYERS = {
 
 
 # These would share the interpreter with every roll for too long, so they are answered in a child process.
-IN_A_CHILD = frozenset(builder.QUERIES)
+IN_A_CHILD = {"offers", "choices"}
 _CHILD_SECONDS = 60
 
 

@@ -1,12 +1,13 @@
 """What a character may take next, and why not the rest. Each answer comes from trying `take`.
 
-These queries are slow, so each is given a fork of its own, in a child process.
+`offers` and `choices` are slow, so each is given a fork of its own, in a child process.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -135,8 +136,13 @@ def _on_offer(rules: m.Rules, player: str | None) -> list[m.Feature]:
     return [each for each in listed if player is None or not is_for_gm(each)]
 
 
-def build(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
-    frame = table.frame(entity := _own(table, read(Whose, args).who, player))
+def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+    fork = table.fork()
+    return partial(_build, fork, _own(fork, read(Whose, args).who, player), player)
+
+
+def _build(table: Table, entity: Entity, player: str | None) -> Json:
+    frame = table.frame(entity)
     return {
         "name": entity.name,
         "fields": descriptions.fields_json(frame, sheets.sheet_values(entity), player),

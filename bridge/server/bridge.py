@@ -136,7 +136,9 @@ class Bridge:
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             try:
-                if (read := await self.worker.run(look)) and (reading := await self.slow.run(watcher, read, "rules")):
+                if (read := await self.worker.run(look)) and (
+                    reading := await self.slow.run(watcher, read, "yielding")
+                ):
                     await self.worker.run(partial(table.take_up, reading))
                 reloads, error = await self.worker.run(lambda: (table.reloads, table.rules_error))
                 if reloads != self._reloads:

@@ -94,7 +94,7 @@ class Conversation:
         # The word is looked for here, so that no other command makes a second trip to the table's thread.
         may_approve = player is None and "approve" in frame.text[:_VERB_LENGTH].casefold()
         if may_approve and (ahead := await self._at_table(lambda: rehearsal(self.table, request))):
-            await self.slow.run(self.roster.sender(player), ahead, "rules")
+            await self.slow.run(self.roster.sender(player), ahead, "yielding")
         await self._at_table(lambda: self.table.submit(request), answer)
 
     async def _query(self, frame: protocol.Query) -> None:

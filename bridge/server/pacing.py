@@ -18,25 +18,25 @@ from rulebridge.bridge.table.faults import as_error
 from rulebridge.dsl.errors import RuleError
 
 T = TypeVar("T")
-Lane = Literal["sheets", "builds", "offers", "rules", "other"]
-# Work in one lane never queues behind another's.
+# Work in one lane never queues behind another's. That in `yielding` stops whenever someone is waiting for play.
+Lane = Literal["sheets", "offers", "choices", "yielding", "other"]
 LANES: dict[str, Lane] = {
     "sheet": "sheets",
-    "build": "builds",
-    "choices": "builds",
     "offers": "offers",
-    "save_rules": "rules",
+    "choices": "choices",
+    "build": "yielding",
+    "save_rules": "yielding",
 }
-# The builder's lanes keep child processes busy, which must leave a core to the table.
+# Offers and choices keep child processes busy, which must leave a core to the table.
 _SPARE_CORES = max(1, min(limits.SLOW_RUNNING, (os.cpu_count() or 1) - 1))
 _THREADS: dict[Lane, int] = {
     "sheets": 1,
-    "builds": _SPARE_CORES,
     "offers": _SPARE_CORES,
-    "rules": 1,
+    "choices": _SPARE_CORES,
+    "yielding": 1,
     "other": limits.SLOW_RUNNING,
 }
-# Work that gives way gets a turn of its own once it has waited so long, or a busy table would never reload.
+# Work that gives way gets a turn of its own once it is so far behind its share, or a busy table would never reload.
 _PATIENCE_SECONDS, _TURN_SECONDS = 0.2, 0.05
 _SWITCH_SECONDS = 0.00002
 
@@ -97,15 +97,16 @@ class RightOfWay:
 
     def giving_way(self, work: Callable[[], T]) -> T:
         """On one thread at a time. The work stops at its next call whenever the way is taken."""
-        waited = own_turn_ends = 0.0
+        waited = resumed = own_turn_ends = 0.0
 
         def pause(*_: object) -> None:
-            nonlocal waited, own_turn_ends
+            nonlocal waited, resumed, own_turn_ends
             if self._playing and (began := time.monotonic()) > own_turn_ends:
+                waited = max(0, waited - (began - resumed) * _PATIENCE_SECONDS / _TURN_SECONDS)
                 self._free.wait(_PATIENCE_SECONDS - waited)
-                waited += time.monotonic() - began
+                waited += (resumed := time.monotonic()) - began
                 if waited >= _PATIENCE_SECONDS:
-                    waited, own_turn_ends = 0, time.monotonic() + _TURN_SECONDS
+                    waited, own_turn_ends = 0, resumed + _TURN_SECONDS
 
         tracer, interval = sys.gettrace(), sys.getswitchinterval()
         # The event loop needs the interpreter a few times before it knows that a command has come.
@@ -137,7 +138,7 @@ class SlowWork:
         try:
             await queue.turns.acquire()
             running = self._threads[lane].submit(
-                _coded, partial(self.way.giving_way, work) if lane == "rules" else work
+                _coded, partial(self.way.giving_way, work) if lane == "yielding" else work
             )
             running.add_done_callback(release)
             with self.way.taken() if lane == "sheets" else nullcontext():

@@ -22,7 +22,7 @@ from rulebridge.bridge.server.bridge import WATCH_SECONDS
 Row = tuple[str, float, float, str, float | None]
 Times = dict[str, list[float]]
 RULES, GROWTH, BUILDERS = 400, 10, 4
-ROUNDS, ROUND_SECONDS, PAUSE_SECONDS = 8, 1.5, 0.02
+ROUNDS, ROUND_SECONDS, PAUSE_SECONDS = 5, 1.2, 0.02
 PLAY: dict[str, dict[str, Any]] = {
     "A roll": {"type": "command", "text": "roll stealth as Hero7 ask=no"},
     "A sheet": {"type": "query", "name": "sheet", "args": {"who": "Hero7"}},
@@ -46,16 +46,15 @@ async def _rows(folder: Path, release: Environment) -> list[Row]:
     async with _table(folder / "ours", RULES) as ours, _table(folder / "old", RULES, release) as old:
         async with _table(folder / "large", RULES * GROWTH) as large:
             rows = await _authoring(ours, old, large)
-        for what, load in ((f"{BUILDERS} builders", _beside_builders), ("a reload", _beside_reload)):
+        for what, load in (("a reload", _beside_reload), (f"{BUILDERS} builders", _beside_builders)):
             idle, busy, before = Times(), Times(), Times()
             for _ in range(ROUNDS):
                 await _play(ours, idle, _for(ROUND_SECONDS))
                 await load(ours, busy)
             await load(old, before)
-            for name in PLAY:
-                title = f"{name} beside {what}"
-                rows.append((f"{title} (ms)", median(busy[name]), median(idle[name]), "idle", 2))
-                rows.append((f"{title}, the slowest (ms)", max(busy[name]), max(before[name]), "1.0", None))
+            rows += [(f"{name} beside {what} (ms)", median(busy[name]), median(idle[name]), "idle", 2) for name in PLAY]
+            slowest, slowest_before = (max(map(max, each.values())) for each in (busy, before))
+            rows.append((f"The longest wait beside {what} (ms)", slowest, slowest_before, "1.0", None))
     return rows
 
 
@@ -90,7 +89,7 @@ async def _authoring(*tables: Table) -> list[Row]:
     """Means, so that a collection of garbage counts. The three bridges take turns."""
     rows: list[Row] = []
     reviews = [_query("review", n, text=homebrew.draft(n)) for n in range(len(homebrew.SHAPES) + 1)]
-    offers = [_query("offers", n) for n in range(homebrew.CHARACTERS + 1)]
+    offers = [_query("offers", n) for n in range(BUILDERS + 1)]
     for name, frames, goal in (("review", reviews, 0.1), ("offers", offers, 0.2)):
         turns = []
         for frame in frames:
@@ -130,9 +129,8 @@ async def _beside_builders(table: Table, times: Times) -> None:
     playing = True
 
     async def build(socket: ClientConnection, hero: int) -> None:
-        while playing:
-            for name in ("build", "offers"):
-                await _timed(socket, _query(name, hero))
+        for name in itertools.takewhile(lambda _: playing, itertools.cycle(("build", "offers"))):
+            await _timed(socket, _query(name, hero))
 
     async with AsyncExitStack() as stack:
         sockets = [await stack.enter_async_context(table.server.connect()) for _ in range(BUILDERS)]

@@ -33,14 +33,14 @@ def stealth(connection):
     return connection.command("roll stealth as Ann dice=1,2")["rolls"][0]["total"] - (1 + 2 + 4)
 
 
-def test_a_sheet_and_a_build_do_not_queue_behind_slow_work(bridge, plant_query):
+def test_a_sheet_and_a_builder_do_not_queue_behind_slow_work(bridge, plant_query):
     release = threading.Event()
     plant_query("slow", lambda *_: lambda: release.wait(30))
     with bridge.connect() as gm:
         for number in range(2 * limits.SLOW_RUNNING):
             gm.send(type="query", id=str(number), name="slow", player=[None, "Kim"][number % 2])
-        assert gm.query("sheet", who="Ann")["ok"] and gm.query("build", who="Ann")["ok"]
-        assert sum(each["type"] == "data" for each in gm.frames) == 2
+        assert all(gm.query(name, who="Ann")["ok"] for name in ("sheet", "build", "offers"))
+        assert sum(each["type"] == "data" for each in gm.frames) == 3
         release.set()
 
 
