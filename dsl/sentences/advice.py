@@ -172,11 +172,11 @@ class _Adviser:
         return next(filter(None, map(self._translated, self._spots(lines))), None)
 
     def _translated(self, spot: _Spot) -> Advice | None:
-        said = pages.sentences_of(spot.text)
-        story = next((at for at, each in enumerate(said) if not pages.is_story(each, self.trial.vocabulary)), 0)
-        for text in dict.fromkeys([spot.text, " ".join(said[story:])]):
-            if found := self._readings(spot, read(text, self.trial.vocabulary, spot.place, spot.heading)):
-                return self._offer(spot, found)
+        story = pages.story_end(spot.text, self.trial.vocabulary)
+        for start in dict.fromkeys([0, story]):
+            if found := self._readings(spot, read(spot.text[start:], self.trial.vocabulary, spot.place, spot.heading)):
+                colour = f" “{spot.text[:start].strip()[:200]}” is taken as colour, and stays in its note."
+                return self._offer(spot, found, colour if start else "")
         return None
 
     def _offer(self, spot: _Spot, found: list[tuple[Draft, Fix]], more: str = "") -> Advice:
@@ -327,7 +327,8 @@ class _Adviser:
         if whole := self._translated(spot):
             return whole
         vocabulary, said = self.trial.vocabulary, pages.sentences_of(spot.text)
-        start = next((at for at, each in enumerate(said) if not pages.is_story(each, vocabulary)), len(said))
+        start = len(pages.sentences_of(spot.text[: pages.story_end(spot.text, vocabulary)]))
+        start -= bool(start) and not spot.text[: pages.story_end(spot.text, vocabulary)].rstrip().endswith((".", "!"))
         unread, found = " ".join(said), None
         for end in range(min(len(said) - 1, start + 6), start, -1):
             rest = " ".join(said[end:])
@@ -405,7 +406,12 @@ class _Adviser:
 
     def _named_place(self, name: str, is_status: bool, top: Line | None) -> Place:
         rules = self.trial.vocabulary.rules
-        indexes = {"option": list(rules.options), "action": list(rules.routines), "status": list(rules.features)}
+        indexes = {
+            "option": list(rules.options),
+            "action": list(rules.routines),
+            "status": list(rules.features),
+            "value": list(rules.values),
+        }
         taken = frozenset(f"{sort}:{key}" for sort, index in indexes.items() for key in index)
         toggles = frozenset(
             value.key

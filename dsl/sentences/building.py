@@ -20,6 +20,7 @@ _SCALES = {"halved": "{}/2", "doubled": "2 * {}", "thirded": "{}/3", "quartered"
 _FIXED: dict[str, p.Part] = {
     **{word: Amount(str(at)) for at, word in enumerate(("one", "two", "three"), 1)},
     **{name: p.Who(name) for name in ("me", "target", "they", "allies", "enemies", "others")},
+    **{"rank": Amount("rank")},
     **{name: Condition(ROLLED + name) for name in ("failed", "succeeded")},
     **{"fighting": Condition("fighting"), "not_fighting": Condition("not fighting")},
     **{"my_turn": Condition("acting is me"), "not_my_turn": Condition("acting is not me")},
@@ -247,12 +248,37 @@ def has(parts: Parts, _: Vocabulary) -> Built:
 
 @builder
 def is_a(parts: Parts, _: Vocabulary) -> Built:
-    return Condition(" or ".join(f"{OWN}is {each}" for each in named(parts, "FEATURE")))
+    return Condition(" or ".join(f"{OWN}is {each}" for each in named(parts, "FEATURE", "MEMORY")))
 
 
 @builder
 def either(parts: Parts, _: Vocabulary) -> Built:
     return Condition(" or ".join(p.conditions(parts)))
+
+
+@builder
+def sure(parts: Parts, _: Vocabulary) -> Built:
+    return None if any(p.DOUBTED in each for each in p.conditions(parts)) else parts
+
+
+@builder
+def nothing(_: Parts, __: Vocabulary) -> Built:
+    return ()
+
+
+@builder
+def showing(parts: Parts, _: Vocabulary) -> Built:
+    return Condition(f"{ROLLED}natural has {amounts(parts)[0]}")
+
+
+@builder
+def remembered(parts: Parts, _: Vocabulary) -> Built:
+    """Whether something has happened yet takes a memory, and a handler to set it."""
+    moment = every(parts, p.Moment)[0]
+    if moment.conditions or moment.word != "on" or bool(moment.event) == bool(moment.rolls):
+        return None
+    event = moment.event or ", ".join(each.text for each in (moment.rolls.picks if moment.rolls else ()))
+    return Condition(f"{p.REMEMBERED}{_span(parts)}|{event}{p.REMEMBERED}".replace(" ", "\0"))
 
 
 @builder
@@ -572,11 +598,24 @@ def moment(parts: Parts, vocabulary: Vocabulary) -> Built:
     if rolls and found.rolls and not found.rolls.vague:
         # "Attack with a melee weapon" names one roll twice.
         picks = [vocabulary.pick(one.words | other.words) for one in found.rolls.picks for other in rolls[0].picks]
+        if not all(picks) and (held := under_way(rolls[0], vocabulary)):
+            # "Damage for a melee attack" is melee damage. A roll that has no such sort is made during that attack.
+            narrower = (
+                one.words | (x.words - vocabulary.kinds(x)) for one in found.rolls.picks for x in rolls[0].picks
+            )
+            if not all(picks := list(map(vocabulary.pick, narrower))) or tuple(picks) == found.rolls.picks:
+                return replace(found, conditions=found.conditions + held + p.conditions(parts))
         if not all(picks):
             return None
         rolls = [replace(rolls[0], picks=tuple(filter(None, picks)))]
     said = replace(rolls[0], vague=False) if rolls else found.rolls
     return replace(found, rolls=said, conditions=found.conditions + p.conditions(parts))
+
+
+@builder
+def by_foe(parts: Parts, vocabulary: Vocabulary) -> Built:
+    found = moment(parts, vocabulary)
+    return (found, p.Who("target")) if isinstance(found, p.Moment) and marked(parts, "whoever") else None
 
 
 @builder
@@ -625,7 +664,8 @@ def verb(parts: Parts, vocabulary: Vocabulary) -> Built:
 
 @builder
 def came_off(parts: Parts, _: Vocabulary) -> Built:
-    return p.Moment(rolls=every(parts, p.Numbers)[0], conditions=(f"{ROLLED}succeeded",))
+    rolls = every(parts, p.Numbers)[0]
+    return None if rolls.vague else p.Moment(rolls=rolls, conditions=(f"{ROLLED}succeeded",))
 
 
 @builder

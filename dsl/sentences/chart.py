@@ -21,7 +21,7 @@ from rulebridge.grammar import FOLDER
 Found = dict[tuple[int, Parts], int]
 _MOST_WORK = 150_000
 # Of two readings, the one in fewer pieces is meant: words belong to what stands next to them if they can.
-_COSTS = {"statement": 4, "lead": 1, "trail": 1, "context": 1}
+_COSTS = {"statement": 4, "lead": 1, "trail": 1, "context": 1, "bare_foe": 1, "dealt": 1}
 _SAYING = re.compile(r"\[[^\[\]]*\]|\S+")
 
 
@@ -127,8 +127,8 @@ class Chart:
         return {parts: cost for (end, parts), cost in ordered if len(self.words) in self.onward[end]}
 
     def read(self, node: Node, at: int) -> Found:
-        if (node.first or opening(node)).isdisjoint(self.keys[at]):
-            return {(at, ()): 0} if node.empty else {}
+        if (node.first or opening(node)).isdisjoint(self.keys[at]) and not node.empty:
+            return {}
         sort = node.sort
         if sort == "word":
             places = (each for each in self.onward[at] if each < len(self.words))

@@ -20,6 +20,7 @@ from rulebridge.dsl.sentences.effects import (
     TARGET,
     TREAT,
 )
+from rulebridge.dsl.sentences.joining import TOO_MUCH, Rule, is_next, lasts, rules_in
 from rulebridge.dsl.sentences.parts import Effect, UnclearError, every, first, marked
 from rulebridge.dsl.sentences.vocabulary import Vocabulary
 from rulebridge.dsl.syntax.names import key_of, written
@@ -33,7 +34,6 @@ _ON_A_DIE = {REROLL: "reroll {} on {what}", TREAT: "treat {} as {n} on {what}"}
 _NO_WHEN = "This does not say when it happens.", "Start it with a moment, or with what it costs."
 _NO_ROLL = "This does not say which rolls it changes.", "Name them."
 _HOW_LONG = "This does not say how long the change lasts.", "Add how long, or say that it is for your next roll."
-_TOO_MUCH = "These parts do not fit together in one rule.", "Say one thing in each line."
 
 
 class Place(NamedTuple):
@@ -56,154 +56,11 @@ class Draft(NamedTuple):
     doubted: bool = False
 
 
-@dataclass
-class Rule:
-    """Effects that happen together."""
-
-    moment: p.Moment | None = None
-    conditions: tuple[str, ...] = ()
-    costs: list[p.Cost] = field(default_factory=list)
-    limit: str = ""
-    may: bool = False
-    used: bool = False
-    stacks: str = ""
-    effects: list[Effect] = field(default_factory=list)
-
-    @property
-    def happens(self) -> bool:
-        return bool(self.moment or self.costs or self.used)
-
-
 def drafts(parts: p.Parts, vocabulary: Vocabulary, place: Place) -> Iterator[Draft]:
     """One for each way that the conditions of its statements may reach each other."""
     for choices in product((False, True), repeat=min(2, len(every(parts, p.Statement)) - 1)):
         writer = Writer(vocabulary, place)
-        yield writer.finish([line for rule in _rules(parts, list(choices)) for line in writer.rule(rule)])
-
-
-def _rules(parts: p.Parts, choices: list[bool]) -> list[Rule]:
-    rules: list[Rule] = []
-    between: p.Parts = ()
-    subject: p.Parts = ()
-    for part in parts:
-        if not isinstance(part, p.Statement):
-            between += (part,)
-            continue
-        stopped = bool(marked(between, "full_stop"))
-        before, after = (*between, *part.before), part.after
-        sorts = (p.Who, p.Context) if marked(part.before, "subject") else (p.Who,)
-        own = tuple(each for each in part.before if isinstance(each, sorts))
-        effects = _with_subject(part, subject) if not own and not stopped else list(part.effects)
-        subject = own or (() if stopped else subject)
-        last = rules[-1] if rules else None
-        if marked(between, "in_return") and not (last and last.may):
-            raise UnclearError(*_TOO_MUCH)
-        said = (*before, *after)
-        rule = Rule(first(said, p.Moment), p.conditions(said), every(said, p.Cost), may=bool(marked(said, "may")))
-        rule.limit = next((each.text for each in every(said, p.Limit)), "")
-        rule.used, rule.stacks = bool(marked(said, "freely")), next(iter(p.named(said, "STACKS")), "")
-        context, duration = first(said, p.Context), first(said, p.Duration)
-        if len(set(every(said, p.Context))) > 1 or len(set(every(said, p.Limit))) > 1:
-            raise UnclearError(*_TOO_MUCH)
-        rule.effects = [
-            replace(each, duration=duration, context=context.rolls if context else each.context) for each in effects
-        ]
-        if any(each.context and context and each.context != context.rolls for each in effects):
-            raise UnclearError(*_TOO_MUCH)
-        between = ()
-        if last is None:
-            # What follows the first effect is its own, until a later one is joined to it.
-            rules.append(_own_conditions(rule, p.conditions(after)) if not first(after, p.Moment) else rule)
-        elif not _join(last, rule, part, stopped, choices):
-            rules.append(rule)
-    return rules
-
-
-def _own_conditions(rule: Rule, own: tuple[str, ...]) -> Rule:
-    rule.conditions = tuple(each for each in rule.conditions if each not in own)
-    rule.effects = [replace(each, conditions=each.conditions + own) for each in rule.effects]
-    return rule
-
-
-def _with_subject(statement: p.Statement, subject: p.Parts) -> list[Effect]:
-    """In "the target loses 1 and is dazed" it carries over. In "the target loses 1 and gain 1" it may not."""
-    who, context = first(subject, p.Who), first(subject, p.Context)
-    if who == TARGET and not marked(statement.before, "inflected") and any(not each.who for each in statement.effects):
-        raise UnclearError("This does not say who the last part is about.", "Put you or the target before it.")
-    rolls = context.rolls if context else None
-    return [replace(each, who=each.who or who, context=each.context or rolls) for each in statement.effects]
-
-
-def _join(last: Rule, rule: Rule, statement: p.Statement, stopped: bool, choices: list[bool]) -> bool:
-    """Makes a later statement part of the rule before it, if it is. Otherwise it is given what carries over."""
-    before, after = statement.before, statement.after
-    needs_moment = any(_needs_moment(each) for each in rule.effects)
-    if first(before, p.Moment) or (rule.moment and (last.happens or stopped)):
-        if not stopped and (last.conditions and not last.moment):
-            rule.conditions += last.conditions
-        return False
-    if stopped and not (needs_moment and (last.happens or last.limit) and not rule.happens):
-        if (
-            last.happens
-            and not rule.happens
-            and all(not each.what or each.what.which == "this" for each in rule.effects)
-        ):
-            raise UnclearError(*_TOO_MUCH)
-        if (last.conditions or last.moment) and not (rule.happens or rule.conditions) and _choose(choices):
-            last.effects += rule.effects
-            return True
-        return False
-    if first(before, p.Cost) or first(before, p.Limit) or (rule.may and last.moment and not last.may):
-        rule.moment, rule.conditions = rule.moment or last.moment, last.conditions + rule.conditions
-        return False
-    together = last.happens or last.may or rule.happens or needs_moment or bool(marked(after, "afterthought"))
-    # A limit at the end may be on both or on the last.
-    if rule.limit and not together and not _choose(choices):
-        rule.conditions = last.conditions + rule.conditions
-        return False
-    if (rule.limit and last.limit) or (rule.moment and not all(map(_needs_moment, last.effects))):
-        raise UnclearError(*_TOO_MUCH)
-    trailing = p.conditions(after)
-    if trailing and not any(each.conditions for each in last.effects) and _choose(choices):
-        last.conditions += trailing
-        rule.conditions = p.conditions(before)
-    duration = rule.effects[0].duration
-    if duration and (last.happens or last.limit or _choose(choices) or not last.effects[0].context):
-        last.effects = [
-            replace(each, duration=each.duration or duration) if each.sort != "step" else each for each in last.effects
-        ]
-    elif (lead := last.effects[0].duration) and not stopped:
-        rule.effects = [
-            replace(each, duration=lead) if each.sort != "step" and not _is_next(each) else each
-            for each in rule.effects
-        ]
-    last.effects += _own_conditions(rule, rule.conditions).effects
-    last.moment, last.limit, last.stacks = (
-        last.moment or rule.moment,
-        last.limit or rule.limit,
-        last.stacks or rule.stacks,
-    )
-    last.costs += rule.costs
-    last.used |= rule.used
-    return True
-
-
-def _choose(choices: list[bool]) -> bool:
-    if not choices:
-        raise UnclearError(*_TOO_MUCH)
-    return choices.pop()
-
-
-def _is_next(effect: Effect) -> bool:
-    return "next" in (effect.which, effect.what and effect.what.which, effect.context and effect.context.which)
-
-
-def _lasts(effect: Effect) -> bool:
-    return _is_next(effect) or (effect.sort != "step" and effect.duration is not None)
-
-
-def _needs_moment(effect: Effect) -> bool:
-    return _lasts(effect) or (effect.sort == "step" and not effect.standing)
+        yield writer.finish([line for rule in rules_in(parts, list(choices)) for line in writer.rule(rule)])
 
 
 def _face(moment: p.Moment) -> str:
@@ -237,6 +94,11 @@ class Writer:
     named: set[str] = field(default_factory=set)
 
     def finish(self, lines: list[str]) -> Draft:
+        for span, event in dict.fromkeys(re.findall(rf"{p.REMEMBERED}(\w+)\|(.+?){p.REMEMBERED}", "\n".join(lines))):
+            name = self.name("value", " Seen").replace(" ", "_").strip('"')
+            seen = block(f"on {event.replace(chr(0), ' ')}", [f"set {written(name)} to yes"])
+            lines = [each.replace(f"{p.REMEMBERED}{span}|{event}{p.REMEMBERED}", written(name)) for each in lines]
+            lines = [f"memory {written(name)} = no resets each {span} off the sheet", *seen, *lines]
         text = "\n".join([*lines, *self.beside])
         found = dict.fromkeys(re.findall(rf'[{p.TOGGLE}{p.DOUBTED}]("[^"]+"|\w+)', text))
         toggles = [f"toggle {each}" for each in found if key_of(each.strip('"')) not in self.place.toggles]
@@ -254,22 +116,22 @@ class Writer:
         return written(name)
 
     def rule(self, rule: Rule) -> list[str]:
-        if len({each.conditions for each in rule.effects}) == 1 and not any(map(_lasts, rule.effects)):
+        if len({each.conditions for each in rule.effects}) == 1 and not any(map(lasts, rule.effects)):
             rule.conditions += rule.effects[0].conditions
             rule.effects = [replace(each, conditions=()) for each in rule.effects]
         if any(each.sort == "step" and each.duration and not each.pattern.startswith("apply") for each in rule.effects):
             raise UnclearError("Only a status or a bonus can last for a time.", "Leave out how long.")
-        if rule.stacks and not any(map(_lasts, rule.effects)):
+        if rule.stacks and not any(map(lasts, rule.effects)):
             raise UnclearError(*_HOW_LONG)
         if any(each.sort == "trait" for each in rule.effects):
             if rule.happens or rule.conditions or rule.limit or any(x.duration or x.conditions for x in rule.effects):
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             rest = [each for each in rule.effects if each.sort != "trait"]
             traits = [each.pattern for each in rule.effects if each.sort == "trait"]
             return traits + (self.rule(replace(rule, effects=rest)) if rest else [])
         if self.place.sort == "steps":
             return self._among_steps(rule)
-        if self.place.is_status and not rule.happens and not rule.limit and any(map(_lasts, rule.effects)):
+        if self.place.is_status and not rule.happens and not rule.limit and any(map(lasts, rule.effects)):
             return self._own_life(rule)
         if rule.moment and rule.moment.who:
             theirs = replace(rule.moment.who, one=False)
@@ -279,7 +141,7 @@ class Writer:
 
     def _them(self, effect: Effect) -> p.Who | None:
         """Under a moment of someone else's, a change is to their numbers, and a step is the holder's unless told."""
-        if effect.sort != "step" and not _lasts(effect):
+        if effect.sort != "step" and not lasts(effect):
             if effect.who == p.ME and effect.what and effect.what.which != "this" and not effect.what.vague:
                 raise UnclearError(*_HOW_LONG)
             return None
@@ -293,10 +155,13 @@ class Writer:
                 replace(x.standing, who=x.who) if x.standing and not x.conditions and not x.context else x
                 for x in rule.effects
             ]
-        now = [each for each in rule.effects if each.sort != "step" and not _lasts(each)]
+        now = [each for each in rule.effects if each.sort != "step" and not lasts(each)]
         rest = [each for each in rule.effects if each not in now]
-        if not rule.moment and rest and (landing := self._landing(rest[0])):
-            rule.moment = landing
+        unaimed = rule.moment and not rule.moment.event and not rule.moment.rolls
+        if rest and (unaimed or not rule.moment) and (landing := self._landing(rest[0])):
+            rule.moment = replace(landing, conditions=rule.moment.conditions if rule.moment else ())
+        elif unaimed and any(each.who in (TARGET, p.Who("they")) and not each.context for each in rest):
+            raise UnclearError(*_NO_ROLL)
         optional = bool(rule.costs) or rule.used or rule.may
         if now and rest and (optional or rule.limit):
             return self._on_roll(rule, now, rest)
@@ -325,7 +190,7 @@ class Writer:
         if chosen or late or loose or shared:
             return self._on_roll(replace(rule, may=bool(chosen)), effects, [])
         if rule.limit and aimed[1:] and any(not each.pattern.startswith(("waive", "extra")) for each in aimed):
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         return [
             line for each in aimed for line in self._standing(self._preferred(each, rule), rule.conditions, rule.limit)
         ]
@@ -352,7 +217,7 @@ class Writer:
         if effect.sort in ("line", "rival"):
             held = under_way(effect.context, self.vocabulary) if effect.context else ()
             if held is None or moment or (held and effect.sort == "rival"):
-                raise UnclearError(*(_HOW_LONG if moment else _TOO_MUCH))
+                raise UnclearError(*(_HOW_LONG if moment else TOO_MUCH))
             return replace(effect, conditions=effect.conditions + held, context=None)
         what, conditions = effect.what, effect.conditions
         if what and what.vague and not what.picks[0].words and not (moment and moment.event and effect.pattern != PLUS):
@@ -398,18 +263,18 @@ class Writer:
         vocabulary, picks, conditions = self.vocabulary, [], what.conditions + context.conditions
         if not any(each.words for each in what.picks):
             if (held := under_way(context, vocabulary)) is None:
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             return replace(what, conditions=what.conditions + held, which=context.which)
         for pick, outer in product(what.picks, context.picks):
             found = vocabulary.pick(pick.words | outer.words, outer.using) if pick.words and outer.words else None
             if not found and vocabulary.kinds(pick) <= self._dealt() and under_way(context, vocabulary):
                 found = vocabulary.pick(pick.words | (outer.words - vocabulary.kinds(outer))) if pick.words else None
             if not found:
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             picks.append(found)
         which = context.which or what.which
         if which == "first" and not vocabulary.kinds(picks[0]) & vocabulary.kinds(context.picks[0]):
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         return p.Numbers(tuple(dict.fromkeys(picks)), conditions, which, what.excepted or context.excepted)
 
     def _standing(self, effect: Effect, conditions: tuple[str, ...], limit: str, ending: str = "") -> list[str]:
@@ -426,7 +291,7 @@ class Writer:
         else:
             head, colon, body = text.partition(": ")
             if head.startswith("for ") and sum("target" in each or "distance" in each for each in conditions) > 1:
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             lines = block(head + clauses, [body]) if colon and not head.startswith("for ") else [text + clauses]
         if self._rolls(effect) and effect.what:
             lines = [self._as_declared(each, effect.what) for each in lines]
@@ -471,9 +336,9 @@ class Writer:
             early = rule.moment is not None and rule.moment.word == "before"
             late = (late and not early) or (alone and any(p.ROLLED in each for each in conditions))
             if not alone and any(p.ROLLED in each for each in conditions):
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             head = f"{'after' if late else 'before'} {_selector(rolls)}"
-            what = ["this roll" if alone else _selector(each) for each in numbers]
+            what = ["this roll" if each.picks == rolls.picks else _selector(each) for each in numbers]
             steps = [_filled(each.pattern, each.amount, text) for each, text in zip(aimed, what, strict=True)]
         steps = [
             text + _when(tuple(x for x in each.conditions if x not in shared))
@@ -481,7 +346,7 @@ class Writer:
         ]
         # Until the leading roll is judged, nobody knows whether anything reaches the target.
         if leading and any(map(self._rolls, aimed)) and any(each.who in (TARGET, p.Who("they")) for each in rest):
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         steps += self._steps(rule, rest, asking=True)
         lines = block(self._head(rule, head, conditions), steps)
         if len(whos) > 1 or (who := whos.pop()).name in ("target", "they") or who.around:
@@ -528,10 +393,10 @@ class Writer:
     def _handler(self, rule: Rule, effects: list[Effect]) -> list[str]:
         moment = rule.moment
         assert moment
-        if contexts := {each.context for each in effects if each.context and not _lasts(each)}:
+        if contexts := {each.context for each in effects if each.context and not lasts(each)}:
             rolls = contexts.pop()
             if contexts or (moment.rolls and moment.rolls != rolls) or (rolls.conditions and not moment.event):
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             moment = moment if rolls.conditions else replace(moment, rolls=rolls)
         if saving := next((each for each in effects if each.pattern == SURVIVE), None):
             name = moment.event.removesuffix(" lost")
@@ -562,22 +427,22 @@ class Writer:
             return f"{moment.word} {moment.event}", held + moment.conditions
         # Only an event that is about no roll of the game's main sort can be told apart by its roll's words.
         if rolls.conditions or self.vocabulary.stakes(moment.event) or moment.event.endswith(("lost", "gained")):
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         if self.vocabulary.link("roll", moment.event) not in {
             kind for x in rolls.picks for kind in self.vocabulary.kinds(x)
         }:
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         events = ", ".join(f"{each.text.removesuffix(' rolls')} {moment.event}" for each in rolls.picks)
         return f"{moment.word} {events}", moment.conditions
 
     def _action(self, rule: Rule, effects: list[Effect]) -> list[str]:
         if (not rule.happens and not rule.limit) or any(each.pattern == SURVIVE for each in effects):
             raise UnclearError(*_NO_WHEN)
-        if any(each.context and not _lasts(each) for each in effects) or any(p.ROLLED in x for x in rule.conditions):
-            raise UnclearError(*_TOO_MUCH)
+        if any(each.context and not lasts(each) for each in effects) or any(p.ROLLED in x for x in rule.conditions):
+            raise UnclearError(*TOO_MUCH)
         chosen = {each.who for each in effects if each.who and each.who.one}
         if len(chosen) > 1:
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         needs = []
         for who in chosen:
             crowd = crowd_text(replace(who, within="", around="", besides_target=False))
@@ -609,21 +474,25 @@ class Writer:
                 else crowd_text(who)
             )
             if p.THEIRS in effect.amount and whom not in ("me", "target", "them"):
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             conditions = effect.conditions
-            if _lasts(effect):
+            if lasts(effect):
                 done += (
                     group := [
                         x
                         for x in effects
-                        if _lasts(x)
-                        and (x.who, x.duration, _is_next(x)) == (effect.who, effect.duration, _is_next(effect))
+                        if lasts(x)
+                        and (x.who, x.duration, is_next(x)) == (effect.who, effect.duration, is_next(effect))
                     ]
                 )
-                text = f"apply {self._status(group, who != p.ME, rule.stacks)}"
+                name = self._status(group, who != p.ME, rule.stacks)
+                text = f"apply {name}"
+                if self.beside[-1].endswith(f"remove {name}"):
+                    # One that is still held would not count as fresh, and would end with the roll that renewed it.
+                    lines.append(f"remove {name}" + f" from {whom}" * (who != p.ME))
                 effect, conditions = replace(effect, pattern=text, to_other=text + " to {whom}"), ()
             if who != p.ME and not effect.to_other:
-                raise UnclearError(*_TOO_MUCH)
+                raise UnclearError(*TOO_MUCH)
             what = effect.what.picks[0].text if effect.what else ""
             text = _filled(effect.pattern if who == p.ME else effect.to_other, effect.amount, what, whom)
             lines += (text + self._lasting(effect.duration, who) + _when(conditions)).split("\n")
@@ -639,8 +508,8 @@ class Writer:
         name = self.name("status", " Effect")
         own = [replace(each, who=None, duration=None) for each in effects]
         if stacks:
-            if any(each.pattern not in (PLUS, MINUS) or _is_next(each) for each in own):
-                raise UnclearError(*_TOO_MUCH)
+            if any(each.pattern not in (PLUS, MINUS) or is_next(each) for each in own):
+                raise UnclearError(*TOO_MUCH)
             own = [replace(each, amount=times(each.amount, "stacks")) for each in own]
         if on_other:
             own = [
@@ -655,7 +524,7 @@ class Writer:
 
     def _used_up(self, effects: list[Effect], name: str) -> list[str]:
         """The lines of a status, and what ends it if it is for the next roll."""
-        if not any(map(_is_next, effects)):
+        if not any(map(is_next, effects)):
             return self._changes(Rule(), effects)
         rolls = next((x for each in effects for x in (each.context, each.what) if x and x.which == "next"), None)
         plain = [replace(each, context=each.context and replace(each.context, which="")) for each in effects]
@@ -667,7 +536,7 @@ class Writer:
         leading = [x for x in (rolls.picks if rolls else ()) if not self.vocabulary.kinds(x) <= self._dealt()]
         over = self.vocabulary.link("over", next(iter(self.vocabulary.kinds(leading[0])), "")) if leading else ""
         if not over:
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         during = p.Numbers(tuple(leading))
         lines = self._mine(Rule(effects=[replace(x, what=x.what and replace(x.what, which="")) for x in plain]))
         text, conditions = self.moment(p.Moment(over, rolls=during))
@@ -679,19 +548,19 @@ class Writer:
     def _own_life(self, rule: Rule) -> list[str]:
         """Under a status, how long is how long the status lasts."""
         durations = {each.duration for each in rule.effects if each.duration}
-        if len(durations) > 1 or any(each.sort == "step" and not _is_next(each) for each in rule.effects):
-            raise UnclearError(*_TOO_MUCH)
+        if len(durations) > 1 or any(each.sort == "step" and not is_next(each) for each in rule.effects):
+            raise UnclearError(*TOO_MUCH)
         lines = [f"lasts{self._lasting(each, p.ME)}".replace("lasts for", "lasts") for each in durations]
         effects = [replace(each, duration=None, conditions=rule.conditions + each.conditions) for each in rule.effects]
-        if len(set(map(_is_next, effects))) > 1:
-            raise UnclearError(*_TOO_MUCH)
+        if len(set(map(is_next, effects))) > 1:
+            raise UnclearError(*TOO_MUCH)
         return lines + self._used_up(effects, written(self.place.feature))
 
     def _among_steps(self, rule: Rule) -> list[str]:
         if rule.moment or rule.limit or rule.may or rule.used:
             raise UnclearError("Only steps can stand here.", "For a rule of its own, take away one indent.")
         lines, here = [f"spend {each.text}" for each in rule.costs], self.place.in_hand
-        for effect in (each for each in rule.effects if each.sort != "step" and not _lasts(each)):
+        for effect in (each for each in rule.effects if each.sort != "step" and not lasts(each)):
             rolls = here.rolls if here and here.word != "on" else None
             aimed = self._aimed(effect, p.Moment(rolls=rolls) if rolls else None)
             same = rolls and aimed.what and aimed.what.picks == rolls.picks
@@ -699,9 +568,9 @@ class Writer:
                 raise UnclearError(*_HOW_LONG)
             text = _filled(aimed.pattern, aimed.amount, "this roll" if same else _selector(aimed.what))
             lines.append(text + _when(aimed.conditions))
-        steps = [each for each in rule.effects if each.sort == "step" or _lasts(each)]
-        if any(each.pattern == SURVIVE or (each.context and not _lasts(each)) for each in steps):
-            raise UnclearError(*_TOO_MUCH)
+        steps = [each for each in rule.effects if each.sort == "step" or lasts(each)]
+        if any(each.pattern == SURVIVE or (each.context and not lasts(each)) for each in steps):
+            raise UnclearError(*TOO_MUCH)
         lines += self._steps(rule, steps, asking=True)
         if rule.conditions and lines[1:]:
             return block(f"if {p.all_of(rule.conditions)}", lines)
@@ -713,7 +582,7 @@ class Writer:
         limit = next((each.text for each in every(parts, p.Limit)), "")
         rule = Rule(costs=every(parts, p.Cost), limit=limit, may=bool(marked(parts, "may")))
         if first(parts, p.Duration) or first(parts, p.Context) or every(parts, p.Moment)[1:] or (moment and moment.who):
-            raise UnclearError(*_TOO_MUCH)
+            raise UnclearError(*TOO_MUCH)
         if moment:
             text, own = self.moment(moment)
             head = self._head(rule, text, own + conditions)

@@ -1,5 +1,6 @@
 """The builders of what a sentence says happens, and of whole statements."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -31,6 +32,35 @@ def _change(parts: Parts, pattern: str, amount: str = "") -> Effect | None:
 @builder
 def bonus(parts: Parts, _: Vocabulary) -> Built:
     return _change(parts, MINUS if marked(parts, "lower") else PLUS, amounts(parts)[0])
+
+
+@builder
+def more_of(parts: Parts, vocabulary: Vocabulary) -> Built:
+    found = bonus(parts, vocabulary)
+    return (found, p.Mark("more_of")) if isinstance(found, Effect) else None
+
+
+@builder
+def taken(parts: Parts, _: Vocabulary) -> Built:
+    """One takes a penalty to what one deals, but to take 2 more of it is to suffer it."""
+    return None if marked(parts, "more_of") else parts
+
+
+@builder
+def dealt(_: Parts, vocabulary: Vocabulary) -> Built:
+    stakes = (each for name in vocabulary.links["stake"] for each in vocabulary.stakes(name))
+    return next((each for each in stakes if each.picks[0].words and not each.conditions), None)
+
+
+@builder
+def replaced(parts: Parts, _: Vocabulary) -> Built:
+    return _change(parts, "replace {what} with {n}", amounts(parts)[0])
+
+
+@builder
+def emptied(parts: Parts, _: Vocabulary) -> Built:
+    (name,) = named(parts, "RESOURCE")
+    return Effect("step", f"lose {name} {name}")
 
 
 @builder
@@ -384,11 +414,18 @@ def clause(parts: Parts, _: Vocabulary) -> Built:
     who, context, effects = first(parts, p.Who), first(parts, p.Context), every(parts, Effect)
     if marked(parts, "it_rolls") and not all(each.sort != "step" or each.who for each in effects):
         return None
-    if who and who != p.ME and any(each.who and each.who != who for each in effects):
+    if who and who != p.ME and any(each.who not in (None, who, p.Who("they")) for each in effects):
         return None
     if context and any(each.context or (each.sort == "step" and not each.who and each.standing) for each in effects):
         return None
-    found = [replace(each, who=each.who or who, context=context.rolls if context else each.context) for each in effects]
+    found = [
+        replace(
+            each,
+            who=who if who and who != p.ME else each.who or who,
+            context=context.rolls if context else each.context,
+        )
+        for each in effects
+    ]
     rest = [each for each in parts if not isinstance(each, Effect | p.Who | p.Context)]
     subject = [who] if who else [p.Context(context.rolls), p.Mark("subject")] if context else []
     return *rest, *subject, *found
@@ -403,6 +440,13 @@ def afterthought(parts: Parts, _: Vocabulary) -> Built:
 def statement(parts: Parts, _: Vocabulary) -> Built:
     at = next(at for at, each in enumerate(parts) if isinstance(each, Effect))
     effects, bounds = every(parts, Effect), every(parts, p.Bound)
+    least = re.fullmatch(r"max\((\d+), \{\}\)", bounds[-1].pattern) if bounds else None
+    if least and effects[-1].pattern == MINUS:
+        # After a reduction, the minimum is that of what is left.
+        bounds.pop()
+        floor = [replace(effects[-1], pattern=AT_LEAST, amount=least[1])]
+    else:
+        floor = []
     if bounds:
         found = [bounded(each.amount, bounds) if each.amount else None for each in effects]
         if not all(found) or any(each.pattern in (AT_MOST, AT_LEAST, SURVIVE) for each in effects):
@@ -410,7 +454,7 @@ def statement(parts: Parts, _: Vocabulary) -> Built:
         effects = [_with_amount(each, amount or "") for each, amount in zip(effects, found, strict=True)]
     after = tuple(each for each in parts[at:] if not isinstance(each, Effect | p.Bound))
     twice = any(len(set(every(parts, sort))) > 1 for sort in (p.Moment, p.Limit, p.Duration))
-    return None if twice else p.Statement(parts[:at], tuple(effects), after)
+    return None if twice else p.Statement(parts[:at], (*effects, *floor), after)
 
 
 def _with_amount(effect: Effect, amount: str) -> Effect:

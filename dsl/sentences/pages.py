@@ -9,6 +9,28 @@ from rulebridge.dsl.sentences.words import sentence_words, words_of
 
 HEADING = re.compile(r"(?:[*•–-]\s+)?[*_]*(?P<name>[^\W\d_][^:.,;!?*\n\"]{0,58}?)[*_]*\s*:[*_]*(?:\s+|$)")
 _STOP = re.compile(r"(?<=[.!?])(?<!\bft\.)\s+|(?<=\bft\.)\s+(?=[A-Z])")
+_PAUSE = re.compile(r"[.!,:]\s+(?:so\s+)?|\s+(?:so|-|—)\s+")
+_MECHANICAL = frozenset(
+    [
+        "target",
+        "enemy",
+        "foe",
+        "opponent",
+        "ally",
+        "creature",
+        "gain",
+        "get",
+        "lose",
+        "take",
+        "deal",
+        "roll",
+        "immune",
+        "ignore",
+        "hold",
+        "wield",
+        "wear",
+    ]
+)
 _SMALL = frozenset(["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"])
 # A sentence with one of these may narrow what the others say.
 _NARROWING = frozenset(
@@ -83,13 +105,22 @@ def sentences_of(text: str) -> list[str]:
     return [each for each in _STOP.split(text) if each]
 
 
-def is_story(sentence: str, vocabulary: Vocabulary) -> bool:
-    """Whether it is plainly colour: a whole sentence with no number, none of the game's words, and no proviso."""
-    words = sentence_words(sentence)
-    plain = not any(each.sort or each.forms & vocabulary.terms or each.forms & _NARROWING for each in words)
-    return (
-        plain and len(words) > 4 and sentence.endswith((".", "!")) and not all(is_known(x, vocabulary) for x in words)
-    )
+def story_end(text: str, vocabulary: Vocabulary) -> int:
+    """How much of its start is plainly colour, and no part of the rule."""
+    end = 0
+    for found in _PAUSE.finditer(text):
+        if not _is_story(text[end : found.start()], vocabulary):
+            break
+        end = found.end()
+    return end
+
+
+def _is_story(text: str, vocabulary: Vocabulary) -> bool:
+    """It tells of the holder, with no number, nothing of the game's, nobody else and no proviso."""
+    words = sentence_words(text)
+    plain = not any(each.sort or each.forms & (vocabulary.nouns | _NARROWING | _MECHANICAL) for each in words)
+    told = any(each.text in ("you", "your") for each in words) and words[0].text not in _SMALL - {"a", "the"}
+    return plain and told and len(words) > 2 and not all(is_known(each, vocabulary) for each in words)
 
 
 def may_narrow(sentence: str) -> bool:

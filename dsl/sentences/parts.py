@@ -10,6 +10,8 @@ OWN, MINE, THEIRS = "\ue000", "\ue001", "\ue002"
 ROLLED = "\ue003"
 # Before a toggle's name, and before one that the rules might have known.
 TOGGLE, DOUBTED = "\ue004", "\ue005"
+# Around a span and a moment: whether the one has had the other yet.
+REMEMBERED = "\ue006"
 
 
 class UnclearError(Exception):

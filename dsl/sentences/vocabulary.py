@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import join_words, rolls_named
 from rulebridge.dsl.sentences import parts as p
-from rulebridge.dsl.sentences.chart import Chart, Found, Node, merge, opening, saying, words_in
+from rulebridge.dsl.sentences.chart import Chart, Found, Node, english, merge, opening, saying, words_in
 from rulebridge.dsl.sentences.words import FILLERS, JUDGEABLE, Word, words_of
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -19,7 +19,7 @@ from rulebridge.dsl.syntax.names import key_of, written
 # Sorts of phrase that are read in a sentence, and those that say how the game's names belong together.
 SAID = ("rolls", "amount", "condition", "moment", "effect", "step", "who", "suffered", "harm", "unit")
 LINKS = ("stake", "during", "roll", "over", "reading", "kind")
-HOLES = ("amount", "foe", "stat", "resource", "roll_word")
+HOLES = ("amount", "foe", "rolls", "stat", "resource", "roll_word")
 _SUBJECTS = {"you is ": "_YOU_ARE", "you ": "_YOU", "your ": "_YOUR"}
 _NOT_JUDGED = frozenset(
     [
@@ -117,8 +117,9 @@ class Vocabulary:
         self.sorts_at: dict[str, set[str]] = defaultdict(set)
         self.names: dict[str, list[tuple[str, p.Part]]] = defaultdict(list)
         self.links: dict[str, dict[str, list[str]]] = {sort: {} for sort in LINKS}
-        # Words that name something by themselves, and all words in any saying.
+        # Words that name something by themselves, those of them that are things, and all words in any saying.
         self.terms: set[str] = set()
+        self.nouns: set[str] = set()
         self.words: set[str] = set()
         for name, sort, part in self._declared():
             self.names[key_of(name)].append((sort, part))
@@ -229,6 +230,8 @@ class Vocabulary:
         for key, hooks in rules.options.items():
             if hooks and hooks[0].pack in self.pack.sees:
                 yield key, "OPTION", p.Name("OPTION", written(hooks[0].label))
+        for key in rules.choice_names:
+            yield key, "CHOICE", p.Numbers((p.Pick(written(key)),))
         for span in rules.periods:
             fight = bool(rules.turns and rules.turns.period.key == span)
             for sort in ("SPAN", *["FIGHT"] * fight, *["TURN"] * (span == "turn")):
@@ -253,6 +256,8 @@ class Vocabulary:
             return
         if value.sort == "toggle":
             yield "TOGGLE", p.Condition(p.TOGGLE + text)
+        elif value.sort == "memory":
+            yield "MEMORY", p.Name("MEMORY", text)
         elif value.sort == "constant" and isinstance(value.variants[0].formula, f.Number):
             yield "BAND", p.Amount(text)
         elif value.sort == "resource":
@@ -303,7 +308,10 @@ class Vocabulary:
             case "moment":
                 head, _, condition = text.partition(" when ")
                 word, _, event = head.partition(" ")
-                return p.Moment(event, word, conditions=(self.marks(condition),) if condition else ())
+                rolls = self.numbers(event)
+                rolled = all(each.words for each in rolls.picks)
+                held = (self.marks(condition),) if condition else ()
+                return p.Moment("" if rolled else event, word, rolls if rolled else None, held)
             case "effect" if rider := re.fullmatch(r"before ([^:]+): (.+)", text):
                 return p.Effect("rider", rider[2], amount, self.numbers(rider[1]))
             case "effect":
@@ -318,7 +326,8 @@ class Vocabulary:
     def _add(self, sort: str, text: str, meaning: Callable[[p.Parts], p.Parts]) -> None:
         node = saying(text)
         self.words |= words_in(node)
-        self.terms |= node.words
+        self.terms |= node.words if sort not in ("UNIT", "CHOICE") else set()
+        self.nouns |= node.words if sort in (*_NOUNS[:-1], "ROLL_WORD", "COST", "SPAN", "OPTION") else set()
         starts = opening(node)
         for start in [""] if any(each.isupper() for each in starts) else starts:
             self.entries[sort].setdefault(start, []).append(Entry(node, meaning))
@@ -362,6 +371,8 @@ class Vocabulary:
             naming = [each for each in words[at:end] if each.text not in _NOT_NAMING]
             if naming and (word.text not in _NOT_NAMING or word.text == "you"):
                 sure = any(each.forms & JUDGEABLE for each in naming)
+                if not sure and all(each.forms & english() for each in naming):
+                    continue
                 name = written("_".join(each.text for each in naming).replace("darkness", "dark"))
                 found[end, (p.Condition((p.TOGGLE if sure else p.DOUBTED) + name),)] = end - at + (10 if sure else 100)
         return found

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _PIECE = re.compile(
-    r"""(?P<dice>\b\d{0,3}d\d{1,4})(?:'?s)?\b | (?P<fraction>\b1/[234]\b) | (?P<ordinal>\b\d{1,2}(?:st|nd|rd|th)\b)
+    r"""(?P<pool>\([^()]{1,80}\)d\d{1,4}\b)
+    | (?P<dice>\b\d{0,3}d\d{1,4})(?:'?s)?\b | (?P<fraction>\b1/[234]\b) | (?P<ordinal>\b\d{1,2}(?:st|nd|rd|th)\b)
     | (?P<number>\d+(?:\.\d+)?)(?:'?s\b)? | \bw/o?(?!\w) | \bre-roll\w* | \bft\.(?=\s+(?-i:[a-z]))
     | (?P<word>[^\W\d_]+(?:'(?:t|m|re|ve|ll|d)\b)?) | 's\b | (?P<dash>(?<=\s)--?(?=\s+[^\W\d])|—|(?<=\s)–(?=\s)|[-=]>|→)
     | (?P<gap>(?<=[^\W_])-(?=[^\W\d_])|[_"“”*•]\B(?<!\s\*)|[_"“”•]|(?<=s)') | [<>]= | \S""",
@@ -36,6 +37,8 @@ _SPELLINGS = {
         "do": "does",
         "can not": "can't cant cannot",
         "do not": "don't dont doesn't doesnt won't",
+        "have not": "haven't havent hasn't hasnt",
+        "did not": "didn't didnt",
         "is not": "isn't isnt aren't arent",
         "you is not": "ain't",
         "a": "an",
@@ -80,6 +83,7 @@ FILLERS = frozenset(
 _OTHERS = re.compile(
     r"target|enem|foe|opponent|all(y|ies)$|creature|attacker|some(one|body)|any(one|body)|adversar|friend|teammate|entit"
 )
+_IRREGULAR = {"took": "take", "taken": "take", "made": "make", "dealt": "deal", "lost": "lose"}
 _HOLDERS = ("character", "user", "wielder", "holder", "player")
 # What no rule can know. A condition with one of these in it becomes a toggle without asking.
 JUDGEABLE = frozenset(
@@ -230,6 +234,8 @@ def words_of(text: str) -> list[Word]:
         match piece.lastgroup:
             case "gap":
                 continue
+            case "pool":
+                found.append(Word(spelt, frozenset([spelt]), start, end, "DICE", piece[0]))
             case "dice":
                 dice = piece["dice"].upper()
                 found.append(Word(spelt, frozenset([spelt]), start, end, "DICE", "1" * dice.startswith("D") + dice))
@@ -268,9 +274,18 @@ def sentence_words(text: str) -> list[Word]:
                 continue
         elif spelt in ("they", "their") and not other and not addressed:
             spelt = "you" if spelt == "they" else "your"
+        elif last in ("have", "you", "not", "already", "yet") and (present := _present(spelt)):
+            found.append(word._replace(forms=word.forms | present))
+            continue
         other = other or bool(_OTHERS.match(spelt))
         found.append(word if spelt == word.text else _word(spelt, word.start, word.end))
     return found
+
+
+def _present(past: str) -> set[str]:
+    if past in _IRREGULAR:
+        return {_IRREGULAR[past]}
+    return {past[:-1], past[:-2], past[:-3] + "y"} if past.endswith("ed") and len(past) > 3 else set()
 
 
 def _word(text: str, start: int, end: int) -> Word:

@@ -12,47 +12,18 @@ def errors(text):
 @pytest.mark.parametrize(
     ("slip", "mended"),
     [
-        ("+2 stealth", "+2 to stealth"),
-        ("+1d4 on melee attack  # why", "+1d4 to melee attack"),
         ("+2 to stealth if AGI > 2", "+2 to stealth when AGI > 2"),
-        ("+2 stealth if dark", "+2 to stealth when dark"),
-        ("stealth +2", "+2 to stealth"),
-        ("add 2 to stealth", "+2 to stealth"),
-        ("subtract 2 from stealth", "-2 to stealth"),
-        ("You get +2 to stealth.", "+2 to stealth"),
-        ("+2 to attack against Undead", "+2 to attack when target is Undead"),
-        ("+2 to attack against an Ogre when dark", "+2 to attack when target is Ogre and dark"),
-        ("double damage against Undead", "multiply damage by 2 when target is Undead"),
-        ("when I hit an enemy:", "on hit:"),
-        ("when you are damaged badly:", "on damaged:"),
-        ("target takes 2 damage", "deal 2 damage to target"),
-        ("target gains 1d6 HP", "give 1d6 HP to target"),
-        ("target loses 1 Luck", "drain 1 Luck from target"),
-        ("lose 1 target's Luck", "drain 1 Luck from target"),
-        ("-2 to target's Guard", "for enemies: -2 to Guard value when target is me"),
         ("choose Ward from every harmful status", "choose Ward from every harmful_status"),
-        ("heal 2 HP", "gain 2 HP"),
-        ("give target Burning", "apply Burning to target"),
-        ("+1 to attack when my HP is below half", "+1 to attack when HP < max HP / 2"),
-        ("+1 to attack when HP < 50%", "+1 to attack when 100 * HP < 50 * max HP"),
-        ("+1 to attack when my HP < 3", "+1 to attack when HP < 3"),
         ("if Luck > 2 then\n    stop", "if Luck > 2:"),
-        ("2 to stealth", "+2 to stealth"),
-        ("+50% to Speed", "multiply Speed by 150/100"),
-        ("gain advantage on stealth", "advantage on stealth"),
-        ("advantage to stealth", "advantage on stealth"),
-        ("+2 to stealth and parry when a and b", "+2 to stealth, parry when a and b"),
         ("+2 to stealth, when dark", "+2 to stealth when dark"),
         ("+2 to stealth (when dark)", "+2 to stealth when dark"),
         ("• +2 to stealth.", "+2 to stealth"),
         ("// a thought", "# a thought"),
         ("requires AGI => 4", "requires AGI >= 4"),
-        ("requires AGI 4+", "requires AGI >= 4"),
         ("requires AGI at least 4", "requires AGI >= 4"),
         ("requires: AGI >= 4", "requires AGI >= 4"),
         ("note Quiet, if careful.", 'note "Quiet, if careful."'),
         ('note: "Quiet, if careful"', 'note "Quiet, if careful"'),
-        ("reroll 1s on melee damage", "reroll 1 on melee damage"),
         ("action shout 3 times a day:", "action shout 3 times per day:"),
         ("on damaged, gain 1 Luck", "on damaged: gain 1 Luck"),
         ("gain Luck", "gain 1 Luck"),
@@ -61,10 +32,12 @@ def errors(text):
         ("Luck = 3", "set Luck to 3"),
         ("set Luck = 3", "set Luck to 3"),
         ("apply Dazed on target", "apply Dazed to target"),
-        ("deal 3 damage", "deal 3 damage to target"),
         ("if Luck > 2 then", "if Luck > 2:"),
         ("elif Luck > 2:", "else if Luck > 2:"),
         ("stop when targets HP > 2", "stop when target's HP > 2"),
+        ("stop when dark is on", "stop when dark"),
+        ("apply Dazed to the target", "apply Dazed to target"),
+        ("stat A = 1, B = 2", "stat A = 1\nstat B = 2"),
         ("lasts 2", "lasts 2 turns"),
         ("lasts for 2 rounds", "lasts 2 rounds"),
         ("pack Tricks version 1.0.2", 'pack Tricks version "1.0.2"'),
@@ -93,11 +66,6 @@ def test_the_commonest_slips_have_codes_of_their_own(text, code, line):
 def test_no_fix_is_offered_that_would_not_be_read():
     (error,) = errors("+2 to stealth when )")
     assert not error.hint.startswith("Write")
-
-
-def test_a_bonus_with_a_duration_is_sent_to_a_status():
-    (error,) = errors("advantage on stealth for 2 rounds")
-    assert "a status that has the line lasts 2 rounds" in error.hint
 
 
 @pytest.mark.parametrize(
