@@ -492,6 +492,8 @@ def roll(parts: Parts, vocabulary: Vocabulary) -> Built:
     picks = list(_one_kind(words, vocabulary)) if len(set(words)) == len(words) else []
     if picks[1:] and marked(parts, "said_roll"):
         return None
+    if len(words) == 1 and words[0] in vocabulary.npc_only and not marked(parts, "said_roll"):
+        picks = [replace(each, twin=vocabulary.npc_only[words[0]]) for each in picks]
     return [(p.Numbers((each,), vague=bool(picks[1:])),) for each in picks]
 
 
@@ -548,6 +550,8 @@ def numbers(parts: Parts, vocabulary: Vocabulary) -> Built:
             picks[-1].words - vocabulary.kinds(picks[-1]) if picks and pick.words == vocabulary.kinds(pick) else None
         )
         picks.append((shared and pick.words and vocabulary.pick(shared | pick.words)) or pick)
+    # Listed beside some of the rolls that it would cover, the word must mean the value.
+    picks = [p.Pick(x.twin) if x.twin and sum(vocabulary.kinds(y) == x.words for y in picks) > 1 else x for x in picks]
     which = marked(parts, "next", "first", "this") or listed[0].which
     found = replace(listed[0], picks=tuple(dict.fromkeys(picks)), which=which, excepted=items[-1].excepted)
     return found, *every(parts, p.Context)
@@ -615,7 +619,7 @@ def moment(parts: Parts, vocabulary: Vocabulary) -> Built:
 @builder
 def by_foe(parts: Parts, vocabulary: Vocabulary) -> Built:
     found = moment(parts, vocabulary)
-    return (found, p.Who("target")) if isinstance(found, p.Moment) and marked(parts, "whoever") else None
+    return (found, p.Who("target")) if isinstance(found, p.Moment) else None
 
 
 @builder

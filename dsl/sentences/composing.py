@@ -92,6 +92,8 @@ class Writer:
     place: Place
     beside: list[str] = field(default_factory=list)
     named: set[str] = field(default_factory=set)
+    # While writing a status that someone else will hold.
+    on_other: bool = False
 
     def finish(self, lines: list[str]) -> Draft:
         for span, event in dict.fromkeys(re.findall(rf"{p.REMEMBERED}(\w+)\|(.+?){p.REMEMBERED}", "\n".join(lines))):
@@ -174,6 +176,13 @@ class Writer:
         if all(each.sort == "line" for each in effects) and rule.moment and not rule.moment.event:
             effects = [replace(each, context=each.context or rule.moment.rolls) for each in effects]
             rule = replace(rule, conditions=rule.conditions + rule.moment.conditions, moment=None)
+        opening = effects[0].context
+        firsts = opening and opening.which == "first" and all(each.context == opening and each.what for each in effects)
+        if opening and firsts and rule.limit and not rule.happens and not opening.conditions:
+            # The first roll uses it up, whether or not anything follows from that roll.
+            after = [self._aimed(replace(each, context=replace(opening, which="")), None) for each in effects]
+            steps = [_filled(x.pattern, x.amount, _selector(x.what)) + _when(x.conditions) for x in after if x.what]
+            return block(self._head(rule, f"before {_selector(opening)}", rule.conditions), steps)
         aimed = [self._aimed(each, rule.moment) for each in effects]
         changes = [each for each in aimed if each.what]
         late = any(p.ROLLED in text for each in changes for text in (*each.conditions, *rule.conditions))
@@ -281,6 +290,11 @@ class Writer:
         if "first" in (effect.which, effect.what and effect.what.which) and not limit:
             raise UnclearError("This does not say first in what.", "Add each turn, or another span.")
         conditions += effect.conditions
+        if effect.what and (self.place.is_status or self.on_other or effect.who not in (None, p.ME)):
+            twins = (p.Pick(each.twin) for each in effect.what.picks if each.twin and effect.pattern in (PLUS, MINUS))
+            effect = replace(effect, what=replace(effect.what, picks=(*effect.what.picks, *twins)))
+        elif effect.what and any(each.text in self.vocabulary.npc_only.values() for each in effect.what.picks):
+            raise UnclearError("Only NPCs have that number.", "Name the rolls that a character makes instead.")
         clauses = f"{_when(conditions)}{' ' * bool(limit)}{limit}{ending}"
         what = _selector(effect.what) if effect.what else ""
         text = _filled(effect.pattern, effect.amount, what)
@@ -385,8 +399,11 @@ class Writer:
         for event in vocabulary.links["stake"]:
             stake = vocabulary.stakes(event)[0]
             if stake.picks[0].words & self._dealt() and stake.conditions == rolls.conditions:
-                if stake.picks == rolls.picks and stake.conditions:
-                    return p.Moment(written(event.replace("_", " ")).strip('"'))
+                if stake.conditions:
+                    # A critical melee hit is a critical hit during a melee attack.
+                    sorts = [each.words - vocabulary.kinds(each) for each in rolls.picks]
+                    picks = [vocabulary.pick(x | {kind}) for x in sorts for kind in vocabulary.links["during"]]
+                    return p.Moment(event.replace("_", " "), rolls=p.Numbers(tuple(filter(None, picks))))
                 return p.Moment(written(event), rolls=rolls) if under_way(rolls, vocabulary) else None
         return None
 
@@ -395,7 +412,8 @@ class Writer:
         assert moment
         if contexts := {each.context for each in effects if each.context and not lasts(each)}:
             rolls = contexts.pop()
-            if contexts or (moment.rolls and moment.rolls != rolls) or (rolls.conditions and not moment.event):
+            differs = moment.rolls and moment.rolls != rolls and not rolls.conditions
+            if contexts or differs or (rolls.conditions and self._landing(effects[0]) != moment):
                 raise UnclearError(*TOO_MUCH)
             moment = moment if rolls.conditions else replace(moment, rolls=rolls)
         if saving := next((each for each in effects if each.pattern == SURVIVE), None):
@@ -516,7 +534,9 @@ class Writer:
                 replace(x, conditions=tuple(y.replace("target is me", "target is giver") for y in x.conditions))
                 for x in own
             ]
+        self.on_other = on_other
         lines = [f"stacks up to {stacks}"] * bool(stacks) + self._used_up(own, name)
+        self.on_other = False
         if on_other:
             lines = [p.written_out(each, "giver", "me") for each in lines]
         self.beside += block(f"status {name}", lines)

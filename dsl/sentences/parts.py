@@ -1,7 +1,7 @@
 """The parts of a sentence, each holding the rule text that it stands for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 # Whose number a name is may be said later in the sentence, so formulas carry these marks until they are written out.
@@ -74,6 +74,8 @@ class Pick:
     text: str
     words: frozenset[str] = frozenset()
     using: str = ""
+    # A value of the same name, which an NPC has in place of these rolls.
+    twin: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,8 @@ class Vocabulary:
         self.entries: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
         self.sorts_at: dict[str, set[str]] = defaultdict(set)
         self.names: dict[str, list[tuple[str, p.Part]]] = defaultdict(list)
+        # The values that only NPCs have, as a selector names them.
+        self.npc_only: dict[str, str] = {}
         self.links: dict[str, dict[str, list[str]]] = {sort: {} for sort in LINKS}
         # Words that name something by themselves, those of them that are things, and all words in any saying.
         self.terms: set[str] = set()
@@ -251,8 +253,14 @@ class Vocabulary:
 
     def _value(self, value: m.Value) -> Iterator[tuple[str, p.Part]]:
         text = written(value.name.replace(" ", "_"))
-        # What only NPCs have is no use to a character, and its name may be a roll's too.
-        if value.cap_of or all(each.feature and each.feature.key == "npc" for each in value.variants):
+        if value.cap_of:
+            return
+        if all(each.feature and each.feature.key == "npc" for each in value.variants):
+            stands_in = any(each.line.in_place_of for each in value.variants)
+            if not stands_in:
+                self.npc_only[value.key] = f"{text} value" if value.key in self.rules.roll_words else text
+            if not stands_in and value.key not in self.rules.roll_words:
+                yield "NUMBER_NAME", p.Numbers((p.Pick(text),))
             return
         if value.sort == "toggle":
             yield "TOGGLE", p.Condition(p.TOGGLE + text)
@@ -280,6 +288,8 @@ class Vocabulary:
                 subject = next((each for each in _SUBJECTS if text.startswith(each)), None)
                 if subject and sort in ("moment", "condition"):
                     text, terminal = text.removeprefix(subject), terminal + _SUBJECTS[subject]
+                elif sort == "moment" and text.startswith("{"):
+                    terminal += "_OTHER"
                 self._add(terminal, text, partial(self._meaning, sort, line.meaning))
 
     def _meaning(self, sort: str, text: str, found: p.Parts) -> p.Parts:

@@ -84,7 +84,7 @@ _OTHERS = re.compile(
     r"target|enem|foe|opponent|all(y|ies)$|creature|attacker|some(one|body)|any(one|body)|adversar|friend|teammate|entit"
 )
 _IRREGULAR = {"took": "take", "taken": "take", "made": "make", "dealt": "deal", "lost": "lose"}
-_HOLDERS = ("character", "user", "wielder", "holder", "player")
+_HOLDERS = ("character", "user", "wielder", "holder", "player", "guy", "girl", "dude", "char", "pc")
 # What no rule can know. A condition with one of these in it becomes a toggle without asking.
 JUDGEABLE = frozenset(
     [
@@ -254,11 +254,14 @@ def sentence_words(text: str) -> list[Word]:
     """With whoever holds the rule as "you", in whichever person it is told."""
     found: list[Word] = []
     words = words_of(text)
-    addressed = any(each.text in ("you", "your") for each in words)
+    addressed = any(
+        each.text in ("you", "your") and (following is None or following.text not in _HOLDERS)
+        for each, following in zip(words, [*words[1:], None], strict=False)
+    )
     other = False
     for word, following in zip(words, [*words[1:], None], strict=False):
         spelt, last = word.text, found[-1].text if found else ""
-        if spelt in _HOLDERS and last in ("the", "this", "your"):
+        if spelt in _HOLDERS and (last == "your" or (last in ("the", "this") and spelt in _HOLDERS[:5])):
             found.pop()
             spelt = "you"
         elif spelt == "'s" and last == "you" and words[words.index(word) - 1].text in _HOLDERS:

@@ -75,6 +75,12 @@ _SLIPS = (
     _Slip(r",\s*(when|unless|once|twice|costs)\b", r" \1", "No comma goes before a condition or a limit."),
     _Slip(r"\(((?:when|unless|if|once|twice)\b.*)\)$", r"\1", "A condition or a limit needs no brackets."),
     _Slip(r"(?<=\w),? (?:only )?(?:if|while|whenever)\b", " when", "A condition starts with when.", "use_when"),
+    _Slip(
+        r"^([+-] ?\w+) (?=(?!to )\w+(?: when .*)?$)",
+        r"\1 to ",
+        "A bonus needs the word to before what it changes.",
+        "missing_to",
+    ),
     _Slip(r"\b(every \w+) (?!where|default|when|unless|within)(\w+)", r"\1_\2", "After every comes one name."),
     _Slip(r"(?<=\w) is on\b(?= *(?:$|:|and |or ))", "", "A toggle is named alone."),
     _Slip(r"\bthe (?=targets?\b)", "", "target needs no the."),

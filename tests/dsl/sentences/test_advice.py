@@ -80,14 +80,16 @@ BITE = "> attack melee as Wolf at Ash defense=dodge dice=2,3,4"
         ),
         (
             "When you hit, the target takes -6 to attacks until the end of its next turn.",
-            f"{FIGHT}; {HIT}; > next; > attack as Wolf at Ash defense=dodge dice=2,3;"
-            f"> next; > next; {BITE}; expect Ash's Aura = 4",
+            f"{FIGHT}; {HIT}; > next; > attack as Wolf at Ash dice=2,3"
+            f" defense=dodge; > next; > next; {BITE}; expect Ash's Aura = 4",
         ),
         (
             "+2 to stealth in the dark",
             "> roll stealth as Ash dice=5,5; expect total = 13; > roll stealth as Ash dark=yes dice=5,5; expect total = 15",
         ),
         ("my punches do 1d8 instead of 1d6", "> attack unarmed as Ash at Wolf dice=5,5,8; expect Wolf's HP = 52"),
+        ("Your first attack each fight deals +3 damage", f"{FIGHT}; {MISS}; {HIT}; expect Wolf's HP = 53"),
+        ("Your first attack each fight deals +3 damage", f"{FIGHT}; {HIT}; {HIT}; expect Wolf's HP = 43"),
     ],
 )
 def test_it_plays_as_it_says(sentence, script):
@@ -109,6 +111,14 @@ def test_it_plays_as_it_says(sentence, script):
         ),
         ("paradigm", "I take 1 less damage", "-1 to damage_taken"),
         ("paradigm", "She's super sneaky, so she gets +2 to stealth", "+2 to stealth"),
+        (
+            "paradigm",
+            "my melee crits cause 2 bleeding",
+            "on critical hit when manner is melee: apply 2 Bleeding to target",
+        ),
+        ("paradigm", "when hit by an attack, gain 1 barrier", "on struck when exists(manner): gain 1 Barrier"),
+        ("paradigm", "Lower Defense, Parry and Dodge by 3", "-3 to Defense value, parry, dodge"),
+        ("paradigm", "-1 Defense", "-1 to defense rolls, Defense value"),
         ("shadows", "+2 to dodge while Prone", "+2 to dodge when has Prone"),
         ("amahara", "+1 to damage with a gun", "+1 to damage when Weapon_Type is gun"),
         ("stathex", "Increase your speed by 2 squares", "+2 to Move"),
@@ -126,6 +136,7 @@ def test_one_reading(name, sentence, rule):
         "+2 to attack when I have less Aura than last time",
         "Whenever you spend Aura, gain 1 RoC",
         "Gain 2 Barrier",
+        "when i get crit i lose 1 armor",
         "When you hit, gain +2 to Dodge",
         "At the start of your turn, the target loses 1 Aura",
         "+2 to parry. You must be wielding a polearm.",
