@@ -328,7 +328,7 @@ class Vocabulary:
                 line, _, condition = text.partition(" when ")
                 return p.Effect("line", line, amount, conditions=(condition,) if condition else ())
             case "step":
-                return p.Effect("step", text, amount)
+                return p.Effect("step", text, amount, to_other=f"{text} to {{whom}}" * text.startswith("apply "))
             case "who":
                 return replace(p.ME, name=text)
         return p.Name(sort.upper(), text)

@@ -85,7 +85,12 @@ BITE = "> attack melee as Wolf at Ash defense=dodge dice=2,3,4"
         ),
         (
             "+2 to stealth in the dark",
-            "> roll stealth as Ash dice=5,5; expect total = 13; > roll stealth as Ash dark=yes dice=5,5; expect total = 15",
+            "> roll stealth as Ash dice=5,5; expect total = 13;"
+            "> roll stealth as Ash dark=yes dice=5,5; expect total = 15",
+        ),
+        (
+            "On a hit, the target loses 1 Armor for the fight",
+            f"> set Armor=3 as Wolf; {HIT}; {HIT}; expect Wolf's HP = 51",
         ),
         ("my punches do 1d8 instead of 1d6", "> attack unarmed as Ash at Wolf dice=5,5,8; expect Wolf's HP = 52"),
         ("Your first attack each fight deals +3 damage", f"{FIGHT}; {MISS}; {HIT}; expect Wolf's HP = 53"),
