@@ -101,7 +101,7 @@ async def test_diagnostics_follow_the_typing_and_offer_their_fixes(house):
         assert await editor.show(TEXT.replace("\n", "\r\n")) == []
         for text, code, severity, mended in [
             (TEXT.replace("Dazed", "Dazzed"), "unknown_name", 1, "Dazed"),
-            ("feat B:\n  stealth +2  # why", "sentence", 1, 'note "stealth +2"\n  +2 to stealth'),
+            ("feat B:\n  stealth +2  # why", "sentence", 1, "+2 to stealth"),
             ("feat A:\n  +2 to stealth in the dark", "sentence", 1, "+2 to stealth when dark"),
             ("feat A\n  +1 to lore", "missing_colon", 1, ":"),
             ("setting Tuogh = yes", "unused_name", 2, "Tough"),
