@@ -19,7 +19,7 @@ def sources():
         for folder in FOLDERS
         for path in (ROOT / folder).rglob("*")
         if path.is_file() and "__pycache__" not in path.parts
-    ]
+    ] + [ROOT / "docs" / "language.md"]
 
 
 def test_every_package_is_listed():
@@ -27,7 +27,7 @@ def test_every_package_is_listed():
     found = {
         ".".join(("rulebridge", *path.parent.relative_to(ROOT).parts)) for path in sources() if path.suffix == ".py"
     }
-    assert set(listed) == found
+    assert set(listed) == found | {"rulebridge.docs"}
 
 
 def test_a_wheel_holds_everything_and_plays(tmp_path):

@@ -59,6 +59,16 @@ def suggestions(lookup: Lookup, source: Source, at: int) -> tuple[int, list[Sugg
     return start, list({each.text.casefold(): each for each in reversed(found)}.values())[::-1]
 
 
+def names_in_sentences(lookup: Lookup, source: Source, at: int) -> list[Suggestion]:
+    """For a line that is English, where the parser expects nothing: the game's names, as they are said."""
+    row, rules, pack = source.text[source.text.rfind("\n", 0, at) + 1 : at], lookup.rules, lookup.pack
+    if '"' in row or "#" in row:
+        return []
+    statuses = (Suggestion(each.name, "feature", each.kind.name) for each in rules.features.all() if each.is_status)
+    found = (*_selected(rules, pack, moment=False), *statuses)
+    return list({each.text: each._replace(text=spoken(each.text).replace('"', "")) for each in found}.values())
+
+
 def _read_up_to(source: Source, at: int) -> tuple[list[Token], set[str]]:
     """Put a sign where it cannot stand, so that the parser stops there and says what it wanted."""
     stopped = Source(source.name, source.text[:at] + "}")

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.explain.topics import Topic
 from rulebridge.dsl.runtime.secrecy import is_for_gm
 from rulebridge.dsl.sentences import Advice, Fix
 from rulebridge.dsl.syntax.source import Span
@@ -27,7 +28,11 @@ class Discretion:
 
     @cached_property
     def _names(self) -> frozenset[Words]:
-        return self._withheld[0] - set(_runs(self.typed, self._withheld[0]))
+        return self._withheld[0] - set(_runs(self.typed, self._withheld[0], self._sizes))
+
+    @cached_property
+    def _sizes(self) -> set[int]:
+        return set(map(len, self._withheld[0]))
 
     def hides_place(self, span: Span) -> bool:
         return any(span.start in each for each in self._withheld[1].get(span.source.name, ()))
@@ -36,7 +41,16 @@ class Discretion:
         return _words(name) in self._withheld[0]
 
     def allows(self, *texts: str) -> bool:
-        return not any(True for text in texts for _ in _runs(text, self._names))
+        return not any(True for text in texts for _ in _runs(text, self._names, self._sizes))
+
+    def told(self, topic: Topic) -> Iterator[str]:
+        """Its lines, without what the GM's rules add to it."""
+        readings = [each for each in topic.readings if not self.hides_place(each.span)]
+        if readings and not self.hides_name(topic.name):
+            touched_by = [each for each in topic.touched_by if not self.hides_name(each)]
+            # Where it was declared first may be in one of them.
+            source = topic.source if readings == topic.readings else ""
+            yield from replace(topic, readings=readings, touched_by=touched_by, source=source).lines()
 
     def screened(self, advice: Advice) -> Advice:
         error, fixes = advice.error, tuple(filter(self._allows_fix, advice.fixes))
@@ -73,8 +87,8 @@ def _words(text: str) -> Words:
     return tuple(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def _runs(text: str, names: Iterable[Words]) -> Iterator[Words]:
-    """Those of the names that stand in the text."""
-    known, words = frozenset(names), _words(text)
-    for size in {len(each) for each in known}:
+def _runs(text: str, known: frozenset[Words], sizes: Iterable[int]) -> Iterator[Words]:
+    """Those of the known names that stand in the text."""
+    words = _words(text)
+    for size in sizes:
         yield from (run for at in range(len(words)) if (run := words[at : at + size]) in known)

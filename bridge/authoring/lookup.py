@@ -1,11 +1,12 @@
 """What stands at a place in a checked text, for the page and for the language server."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.explain.readback import read_line, touched
-from rulebridge.dsl.explain.topics import built_in, topic
+from rulebridge.dsl.explain.topics import Topic, built_in, topic
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.source import Source, Span
@@ -33,7 +34,7 @@ class Lookup:
             lines = earlier[-1].body
         return path if path and at <= path[-1].span.end else []
 
-    def hover(self, at: int) -> tuple[Span, str] | None:
+    def hover(self, at: int, told: Callable[[Topic], Iterator[str]] = Topic.lines) -> tuple[Span, str] | None:
         path = self.path_to(at)
         if not path:
             return None
@@ -43,9 +44,8 @@ class Lookup:
             return span, f"{span.text}: {meaning}."
         named = [each for each in things if isinstance(each, m.Named) and not isinstance(each, m.Kind | m.Kinds)]
         if named and not any(isinstance(each, m.Script) for each in named):
-            if named[1:]:
-                return span, "\n".join(next(topic(self.rules, each).lines()) for each in named)
-            return span, "\n".join(topic(self.rules, named[0]).lines())
+            said = (islice(told(topic(self.rules, each)), 1 if named[1:] else None) for each in named)
+            return span, "\n".join(line for lines in said for line in lines)
         rows = list(read_line(self.rules, path[-1]).lines())
         names = [each.name for each in touched(self.rules, path[-1:])]
         return path[-1].span, "\n".join([*rows, *([f"Touches: {', '.join(names)}."] if names else [])])

@@ -18,6 +18,7 @@ from rulebridge.bridge.queries import (
     rule_files,
     sheet,
     snapshot,
+    teaching,
 )
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.table import Table
@@ -31,7 +32,7 @@ from rulebridge.dsl.syntax.names import spoken
 Query = Callable[[Table, Mapping[str, Any], str | None], Any]
 
 
-_MODULES = (aim, builder, cookbook, editor, game, log, macros, odds, packs, rule_files, sheet, snapshot)
+_MODULES = (aim, builder, cookbook, editor, game, log, macros, odds, packs, rule_files, sheet, snapshot, teaching)
 QUERIES: dict[str, Query] = {name: query for module in _MODULES for name, query in module.QUERIES.items()}
 
 
@@ -39,6 +40,7 @@ QUERIES: dict[str, Query] = {name: query for module in _MODULES for name, query 
 OPEN_TO_PLAYERS = {
     *("aim", "build", "choices", "offers", "game", "rules_in_force", "log", "macros", "sheet", "origin", "snapshot"),
     *("cookbook", "colours", "review", "trial", "draft_odds", "odds", "chances", "export_character", "proposals"),
+    *("assist", "mend", "reference"),
 }
 
 

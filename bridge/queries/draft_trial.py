@@ -16,13 +16,20 @@ from rulebridge.dsl.runtime import cast, features, values
 from rulebridge.dsl.runtime.rollers import Roller
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.secrecy import forget_what_is_withheld
+from rulebridge.dsl.runtime.world import Entity
+from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import quoted
 from rulebridge.dsl.syntax.source import Source
 
 SAMPLE = "Sample"
+FOE = "Sample Foe"
 SAMPLE_STAT = 3
+# Enough to outlast a few blows.
+SAMPLE_CAP = 100
 # Each is taken by a command of its own, and more at once would show nothing that a reader could follow.
 MOST_GIVEN = 20
+MOST_TRIGGERS = 3
+_AIMS = {"target", "targets", "enemies"}
 
 
 def between_fights(table: Table, player: str | None) -> Table:
@@ -53,6 +60,7 @@ class DraftTrial:
     draft: Draft
     who: str | None
     toggles: Mapping[str, bool]
+    foe: bool = False
 
     @contextmanager
     def before(self) -> Iterator[Side]:
@@ -85,10 +93,9 @@ class DraftTrial:
         world, notes = table.world, []
         run = table.frame().run
         me = world.entity(self.who) if self.who else cast.create(run, cast.free_name(run, SAMPLE), "character", None)
-        unset = [each for each in values.values_of(me) if _is_unset(table.frame(me), each)]
-        for value in unset:
-            world.put(me, value.field, SAMPLE_STAT)
-        notes += [f"Each number that {me.name} lacks is taken as {SAMPLE_STAT}."] if unset else []
+        notes += [f"Each number that {me.name} lacks is taken as {SAMPLE_STAT}."] if _fill(table, me) else []
+        if self.foe:
+            _fill(table, cast.create(run, cast.free_name(run, FOE), "npc", None), SAMPLE_CAP)
         for value in (each for each in rules.values.all() if each.sort == "toggle" and each.key in self.toggles):
             world.put(me, value.field, self.toggles[value.key])
         world.log.clear()
@@ -109,7 +116,9 @@ class DraftTrial:
             was, now = _values(old.frame), _values(new.frame)
             own = [each for each in rules.routines.all() if any(v.line.span.source is source for v in each.variants)]
             refs = {descriptions.reference(each, rules.routines) for each in own}
-            actions = descriptions.actions_json(new.frame, None) if refs else []
+            others = [descriptions.reference(each, rules.routines) for each in _triggers(new.frame.me, lines)]
+            actions = descriptions.actions_json(new.frame, None) if refs or others else []
+            triggers = [each for each in actions if each["ref"] in others and each["ref"] not in refs]
             return {
                 "who": new.frame.me.name,
                 "rolls": rolls,
@@ -119,6 +128,9 @@ class DraftTrial:
                 "actions": [each for each in actions if each["ref"] in refs],
                 "toggles": _toggles(new.frame, _named(lines) | set(self.toggles)),
                 "notes": new.notes,
+                "foe": cast.free_name(new.frame.run, FOE),
+                "aimed": bool(_named(lines) & _AIMS) or any(each["aimed"] for each in triggers),
+                "triggers": triggers,
             }
 
 
@@ -134,6 +146,39 @@ def _to_give(rules: m.Rules, source: Source, in_force: m.Rules) -> list[m.Featur
 def _is_in_force(feature: m.Feature, rules: m.Rules) -> bool:
     lines = [line for _, line in feature.lines]
     return any([line for _, line in each.lines] == lines for each in rules.features_by_id.get(feature.id, ()))
+
+
+def _fill(table: Table, who: Entity, cap: int = SAMPLE_STAT) -> bool:
+    unset = [each for each in values.values_of(who) if _is_unset(table.frame(who), each)]
+    for value in unset:
+        table.world.put(who, value.field, cap if value.cap_of else SAMPLE_STAT)
+    return bool(unset)
+
+
+def _triggers(me: Entity, lines: list[s.Statement]) -> list[m.Routine]:
+    """The actions that lead to something that these lines wait for, the most direct first."""
+    rules = me.world.rules
+    waiting = {id(each) for line in lines for each in line.walk() if isinstance(each, s.Handler | s.Option)}
+    if not waiting:
+        return []
+    wanted = {aim.target for hook in rules.hooks if id(hook.line) in waiting for aim in hook.aims}
+    calls: dict[m.Routine, set[object]] = {}
+    for routine in rules.routines.all():
+        variant = values.variant_of(me, routine)
+        made = (each.value if isinstance(each, s.Let) else each for each in (variant.line.walk() if variant else ()))
+        calls[routine] = {routine} | {called for each in made for called in _called(each, rules)}
+    found: list[m.Routine] = []
+    while more := [each for each, called in calls.items() if called & wanted and each not in found]:
+        found += more
+        wanted |= set(more)
+    return [each for each in found if each.sort == "action" and not each.gm_only][:MOST_TRIGGERS]
+
+
+def _called(step: object, rules: m.Rules) -> list[object]:
+    if isinstance(step, s.RollStep):
+        # A word of it may be a detail, as in `roll manner attack`.
+        return [step.roll] if step.roll else [*rules.roll_words.get(step.words[-1].key, ())]
+    return [step.routine] if isinstance(step, s.DoStep) else []
 
 
 def _is_unset(frame: Frame, value: m.Value) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 from pydantic import Field
 
 from rulebridge.bridge.analysis import asking
-from rulebridge.bridge.authoring import drafts
+from rulebridge.bridge.authoring import drafts, mending, vetting
 from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.draft_trial import DraftTrial, Side, between_fights
@@ -16,9 +16,9 @@ from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.shapes import Spread, View
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import keys, limits
-from rulebridge.dsl.checker.warnings import warnings
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.explain.readback import read_source
+from rulebridge.dsl.sentences import Advice
 from rulebridge.dsl.syntax.highlight import highlight
 from rulebridge.dsl.syntax.names import quoted
 from rulebridge.dsl.syntax.source import Source, clean
@@ -31,8 +31,13 @@ class Text(Arguments):
     text: Annotated[str, Field(max_length=limits.FILE_BYTES)]
 
 
-class Trying(Text):
+class Drafted(Text):
     file: str | None = None
+
+
+class Trying(Drafted):
+    # Whether the trial has an opponent of its own making, under the name that the review gave.
+    foe: bool = False
     who: str | None = None
     toggles: dict[str, bool] = Field(default_factory=dict, max_length=100)
 
@@ -70,19 +75,24 @@ def colours(table: Table, args: Mapping[str, Any], player: str | None) -> Callab
     return work
 
 
-def _trying(table: Table, given: Trying, player: str | None) -> DraftTrial:
+def draft_for(table: Table, given: Drafted, player: str | None) -> drafts.Draft:
     refuse_if_long(given.text, player)
     if given.file is not None:
         require_gm(player, "open the table's files")
+    return drafts.draft_of(drafts.hosted(table), given.text, given.file, on_disk=player is None)
+
+
+def _trying(table: Table, given: Trying, player: str | None) -> DraftTrial:
+    draft = draft_for(table, given, player)
     entity = None if given.who is None else table.someone(given.who)
     if entity and entity.hidden and player is not None:
         raise Refused("not_allowed", f"Only the GM can see {entity.name}'s numbers.")
-    draft = drafts.draft_of(drafts.hosted(table), given.text, given.file, on_disk=player is None)
     return DraftTrial(
         between_fights(table, player),
         draft,
         entity.id if entity else None,
         given.toggles,
+        given.foe,
     )
 
 
@@ -92,14 +102,7 @@ def review(table: Table, args: Mapping[str, Any], player: str | None) -> Callabl
     def work() -> shapes.Review:
         found = drafts.loaded(trying.draft)
         own, rules = found.source, found.rules
-        faults = found.errors if rules is None else warnings(rules, lambda source: source is own)
-        diagnostics = [
-            cast(
-                shapes.Diagnostic,
-                each.to_json() | {"warning": each.warning, "here": bool(each.span and each.span.source is own)},
-            )
-            for each in faults
-        ]
+        diagnostics = [_diagnostic(each, own) for each in vetting.advice_on(trying.draft, player)]
         readback = [line for each in read_source(rules, own) for line in each.lines()] if rules else []
         return {
             "ok": rules is not None,
@@ -112,6 +115,23 @@ def review(table: Table, args: Mapping[str, Any], player: str | None) -> Callabl
     return work
 
 
+def _diagnostic(advice: Advice, own: Source) -> shapes.Diagnostic:
+    error = advice.error
+    here = bool(error.span and error.span.source.name == own.name and error.span.source.text == own.text)
+    found = (advice if here else Advice(error)).to_json()
+    for fix, each in zip(found["fixes"], advice.fixes, strict=False):
+        fix["reminder"] = mending.is_reminder(each)
+    return cast(
+        shapes.Diagnostic, found | {"warning": error.warning, "here": here, "heading": mending.heading_to_name(advice)}
+    )
+
+
+def mend(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], str]:
+    """The text, with every line rewritten that has exactly one reading."""
+    draft = draft_for(table, read(Drafted, args), player)
+    return lambda: vetting.mended(draft, player).text
+
+
 def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], View]:
     """The last command's result. The same seed gives the same dice, so a question is answered by sending all again."""
     given = read(Playing, args)
@@ -122,9 +142,11 @@ def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable
             for entity in side.table.world.everyone:
                 entity.put(keys.PLAYER, None)
             side.table.world.log.clear()
-            results = [side.table.play(text, player) for text in given.commands]
-            results[-1].pop("public", None)
-            return results[-1]
+            for text in given.commands[:-1]:
+                side.table.play(text, player)
+            result = side.table.play(given.commands[-1], player)
+            result.pop("public", None)
+            return result
 
     return work
 
@@ -150,4 +172,4 @@ def _odds(side: Side, roll: str) -> Spread:
     return {"bars": odds["bars"], "average": odds["average"], "method": odds["method"]}
 
 
-QUERIES = {"colours": colours, "review": review, "trial": trial, "draft_odds": draft_odds}
+QUERIES = {"colours": colours, "review": review, "mend": mend, "trial": trial, "draft_odds": draft_odds}

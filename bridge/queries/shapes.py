@@ -259,7 +259,59 @@ class Example(TypedDict):
 Mark = tuple[int, int, str]
 
 
+class Stretch(TypedDict):
+    """In code points from the start of the text."""
+
+    start: int
+    end: int
+
+
+class Edit(Stretch):
+    text: str
+
+
+class Fix(TypedDict):
+    title: str
+    edits: list[Edit]
+    readback: list[str]
+    reminder: bool
+    """It keeps the words as a note, which does nothing."""
+
+
+class Suggestion(TypedDict):
+    text: str
+    kind: str
+    detail: str
+
+
+class Entry(TypedDict):
+    """Of the reference. Code stands between backticks."""
+
+    group: str
+    form: str
+    meaning: str
+
+
+class Help(TypedDict):
+    word: str
+    says: list[str]
+    entry: Entry | None
+
+
+class Assistance(Help):
+    start: int
+    """Where the word that a suggestion would replace begins."""
+    suggestions: list[Suggestion]
+
+
 class Diagnostic(Fault):
+    severity: str
+    fixes: list[Fix]
+    certain: bool
+    """The first fix is its one reading."""
+    unread: list[Stretch]
+    heading: str | None
+    """For a sentence that stands under nothing: what comes before the name of the rule that it needs."""
     warning: bool
     here: bool
     """It is in the draft itself."""
@@ -287,6 +339,12 @@ class Effect(TypedDict):
     actions: list[Action]
     toggles: list[Field]
     notes: list[str]
+    foe: str
+    """The name of the opponent that a trial can make up."""
+    aimed: bool
+    """The draft speaks of a target."""
+    triggers: list[Action]
+    """The game's actions that may set the draft's rules off."""
 
 
 class Review(TypedDict):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from rulebridge.bridge.queries import builder, editor, game, log, rule_files, sheet
+from rulebridge.bridge.queries import builder, editor, game, log, rule_files, sheet, teaching
 from rulebridge.bridge.queries import shapes as data
 from rulebridge.bridge.queries.arguments import Arguments
 from rulebridge.bridge.server import protocol, shapes
@@ -70,6 +70,7 @@ class Downloading(Named):
 QUERIES: dict[str, tuple[type[Arguments], Any]] = {
     "add_pack": (Adding, data.Preview),
     "aim": (Aiming, data.Aimed),
+    "assist": (teaching.Pointing, data.Assistance),
     "build": (builder.Whose, data.Build),
     "chances": (WhichQuestion, data.Chances),
     "choices": (builder.WhichFeature, data.Choices),
@@ -86,12 +87,14 @@ QUERIES: dict[str, tuple[type[Arguments], Any]] = {
     "links": (Nothing, shapes.LinkList),
     "log": (log.Page, data.LogPage),
     "macros": (Named, list[data.Macro]),
+    "mend": (editor.Drafted, str),
     "odds": (WhichOdds, Odds),
     "offers": (builder.Whose, data.Offers),
     "origin": (sheet.WhichValue, data.Origins),
     "packs": (Nothing, data.Packs),
     "preview_pack": (Adding, data.Preview),
     "proposals": (Nothing, list[data.Proposal]),
+    "reference": (teaching.Searching, list[data.Entry]),
     "remove_pack": (Removing, data.Preview),
     "review": (editor.Trying, data.Review),
     "revoke_link": (WhichPlayer, shapes.LinkList),

@@ -472,6 +472,14 @@ export interface Queries {
     };
     data: Aimed;
   };
+  assist: {
+    args: {
+      text: string;
+      file?: string | null;
+      at: number;
+    };
+    data: Assistance;
+  };
   build: {
     args: {
       who: string;
@@ -522,6 +530,7 @@ export interface Queries {
     args: {
       text: string;
       file?: string | null;
+      foe?: boolean;
       who?: string | null;
       toggles?: {
         [k: string]: boolean;
@@ -578,6 +587,13 @@ export interface Queries {
     };
     data: Macro[];
   };
+  mend: {
+    args: {
+      text: string;
+      file?: string | null;
+    };
+    data: string;
+  };
   odds: {
     args: {
       text: string;
@@ -620,6 +636,12 @@ export interface Queries {
     args: {};
     data: Proposal[];
   };
+  reference: {
+    args: {
+      search?: string;
+    };
+    data: Entry[];
+  };
   remove_pack: {
     args: {
       name: string;
@@ -631,6 +653,7 @@ export interface Queries {
     args: {
       text: string;
       file?: string | null;
+      foe?: boolean;
       who?: string | null;
       toggles?: {
         [k: string]: boolean;
@@ -687,6 +710,7 @@ export interface Queries {
     args: {
       text: string;
       file?: string | null;
+      foe?: boolean;
       who?: string | null;
       toggles?: {
         [k: string]: boolean;
@@ -766,6 +790,29 @@ export interface Aimed {
   text: string;
   actor: string | null;
   targets: string[];
+}
+export interface Assistance {
+  word: string;
+  says: string[];
+  entry: Entry | null;
+  /**
+   * Where the word that a suggestion would replace begins.
+   */
+  start: number;
+  suggestions: Suggestion[];
+}
+/**
+ * Of the reference. Code stands between backticks.
+ */
+export interface Entry {
+  group: string;
+  form: string;
+  meaning: string;
+}
+export interface Suggestion {
+  text: string;
+  kind: string;
+  detail: string;
 }
 export interface Build {
   name: string;
@@ -1095,11 +1142,43 @@ export interface Diagnostic {
   column?: number;
   length?: number;
   excerpt?: string;
+  severity: string;
+  fixes: Fix[];
+  /**
+   * The first fix is its one reading.
+   */
+  certain: boolean;
+  unread: Stretch[];
+  /**
+   * For a sentence that stands under nothing: what comes before the name of the rule that it needs.
+   */
+  heading: string | null;
   warning: boolean;
   /**
    * It is in the draft itself.
    */
   here: boolean;
+}
+export interface Fix {
+  title: string;
+  edits: Edit[];
+  readback: string[];
+  /**
+   * It keeps the words as a note, which does nothing.
+   */
+  reminder: boolean;
+}
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+/**
+ * In code points from the start of the text.
+ */
+export interface Stretch {
+  start: number;
+  end: number;
 }
 /**
  * What a draft does to one character.
@@ -1111,6 +1190,18 @@ export interface Effect {
   actions: Action[];
   toggles: Field[];
   notes: string[];
+  /**
+   * The name of the opponent that a trial can make up.
+   */
+  foe: string;
+  /**
+   * The draft speaks of a target.
+   */
+  aimed: boolean;
+  /**
+   * The game's actions that may set the draft's rules off.
+   */
+  triggers: Action[];
 }
 export interface RollChange {
   name: string;

@@ -6,9 +6,14 @@
  */
 
 import { h } from "../dom.js";
+import { helpBar, listKey, listProps, moved, suggestionList } from "./assist.js";
 import { change, draft, findings } from "./draft.js";
+import { diagnosticList } from "./fixes.js";
+import { INDENT, insert } from "./text.js";
 
-const INDENT = "    ";
+export { jumpTo } from "./text.js";
+
+/** @typedef {{start: number, end: number, sort: "fault" | "doubt" | "reading"}} Underline In code points. */
 
 // After Escape, Tab leaves the editor, as it does any other control.
 let released = false;
@@ -19,57 +24,76 @@ let lastMarks = [];
 export function codeArea(diagnostics) {
   const lines = draft.text.split("\n");
   lastMarks = lines.map((line, at) => findings.marks.get(line) ?? lastMarks[at] ?? []);
-  return h(
+  const starts = [0];
+  for (const line of lines) starts.push(starts[starts.length - 1] + [...line].length + 1);
+  const all = diagnostics.filter((each) => each.here).flatMap((each) => underlines(each, starts));
+  const within = (/** @type {number} */ at) =>
+    all
+      .filter(({ start, end }) => start < starts[at + 1] && end > starts[at])
+      .map(({ start, end, sort }) => ({ start: Math.max(start - starts[at], 0), end: end - starts[at], sort }));
+  const code = h(
     "div.code",
     h(
       "div.ink",
       { "aria-hidden": true },
-      lines.map((line, at) =>
-        codeLine(
-          line,
-          lastMarks[at],
-          diagnostics.filter((each) => each.here && each.line === at + 1),
-        ),
-      ),
+      lines.map((line, at) => codeLine(line, lastMarks[at], within(at))),
     ),
     h("textarea", {
       value: draft.text,
       "aria-label": "Rule text",
       "aria-describedby": "editor-keys",
-      placeholder: "Write a rule here, or start from an example.",
+      placeholder: "Say what the rule does, as you would at the table. Or paste paragraphs of “Name: what it does”.",
       spellcheck: "false",
       autocapitalize: "none",
       autocomplete: "off",
       autocorrect: "off",
-      oninput: (/** @type {any} */ event) => change({ text: event.target.value }),
+      oninput,
       onkeydown,
+      ...listProps(),
     }),
+    suggestionList(),
   );
+  return [code, helpBar(), diagnosticList()];
+}
+
+/**
+ * Of a sentence that cannot be read, only the words in the way are marked.
+ * @param {Diagnostic} diagnostic
+ * @param {number[]} starts Of each line.
+ * @returns {Underline[]}
+ */
+function underlines({ code, line = 1, column = 1, length = 1, warning, unread }, starts) {
+  const start = starts[line - 1] + column - 1;
+  const sort = warning ? "doubt" : code === "sentence" && !unread.length ? "reading" : "fault";
+  return (unread.length ? unread : [{ start, end: start + Math.max(length, 1) }]).map((each) => ({ ...each, sort }));
+}
+
+/** @param {any} event */
+function oninput({ target, inputType, data }) {
+  change({ text: target.value });
+  const isTyping = inputType === "insertCompositionText" || (inputType === "insertText" && data?.length === 1);
+  moved(isTyping && "typed");
 }
 
 /**
  * @param {string} text
  * @param {Marks} marks
- * @param {Diagnostic[]} faults
+ * @param {Underline[]} faults
  */
 function codeLine(text, marks, faults) {
-  // The bridge counts code points. A fault at the end of a line underlines the space after it.
+  // A fault at the end of a line underlines the space after it.
   const letters = [...text, " "];
   const classes = letters.map(() => "");
   for (const [start, end, kind] of marks) classes.fill(`is-${kind}`, start, end);
-  for (const { column = 1, length = 1, warning } of faults) {
-    const end = Math.min(letters.length, column - 1 + Math.max(length, 1));
-    for (let at = column - 1; at < end; at++) classes[at] += warning ? " doubt" : " fault";
+  for (const { start, end, sort } of faults) {
+    for (let at = start; at < Math.min(letters.length, end); at++) classes[at] += ` ${sort}`;
   }
   const starts = classes.flatMap((each, at) => (each === classes[at - 1] ? [] : [at]));
   const pieces = starts.map((start, at) =>
     h("span", { class: classes[start] }, letters.slice(start, starts[at + 1]).join("")),
   );
-  return h(
-    "div",
-    { class: faults.length > 0 && (faults.every((each) => each.warning) ? "doubted" : "faulty") },
-    pieces,
-  );
+  const has = (/** @type {Underline["sort"]} */ sort) => faults.some((each) => each.sort === sort);
+  return h("div", { class: has("fault") ? "faulty" : has("doubt") && "doubted" }, pieces);
 }
 
 /** @param {KeyboardEvent} event */
@@ -77,39 +101,21 @@ function onkeydown(event) {
   const area = /** @type {HTMLTextAreaElement} */ (event.target);
   const leaving = released;
   if (event.key !== "Shift") released = event.key === "Escape";
+  if (!event.isComposing && listKey(event)) return event.preventDefault();
+  const type = (/** @type {string} */ text) => void (insert(text) && event.preventDefault());
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   const { value, selectionStart: start, selectionEnd: end } = area;
   const lineStart = value.slice(0, start).lastIndexOf("\n") + 1;
   if (event.key === "Enter") {
     const line = value.slice(lineStart, start);
-    insert(event, `\n${/^[ \t]*/.exec(line)?.[0]}${/^[^#]*:\s*$/.test(line) ? INDENT : ""}`);
+    type(`\n${/^[ \t]*/.exec(line)?.[0]}${/^[^#]*:\s*$/.test(line) ? INDENT : ""}`);
   } else if (event.key === "Tab" && !leaving) {
-    if (start === end && !event.shiftKey) return insert(event, INDENT);
+    if (start === end && !event.shiftKey) return type(INDENT);
     const lineEnd = `${value}\n`.indexOf("\n", Math.max(start, end - 1));
     const lines = value.slice(lineStart, lineEnd);
     const shifted = event.shiftKey ? lines.replace(/^( {1,4}|\t)/gm, "") : lines.replace(/^(?=.)/gm, INDENT);
     area.setSelectionRange(lineStart, lineEnd);
-    insert(event, shifted);
+    type(shifted);
     if (start !== end) area.setSelectionRange(lineStart, lineStart + shifted.length);
   }
-}
-
-/**
- * Setting the value would empty the browser's undo history.
- * @param {Event} event
- * @param {string} text
- */
-function insert(event, text) {
-  if (document.execCommand("insertText", false, text)) event.preventDefault();
-}
-
-/** Selects the text that a diagnostic is about. @param {Diagnostic} diagnostic */
-export function jumpTo({ line = 1, column = 1, length = 0 }) {
-  const area = /** @type {HTMLTextAreaElement} */ (document.querySelector(".code textarea"));
-  const lines = area.value.split("\n");
-  const above = lines.slice(0, line - 1).join("\n").length + (line > 1 ? 1 : 0);
-  const offset = (/** @type {number} */ count) => above + [...(lines[line - 1] ?? "")].slice(0, count).join("").length;
-  area.focus({ preventScroll: true });
-  area.setSelectionRange(offset(column - 1), offset(column - 1 + length));
-  document.querySelector(".ink")?.children[line - 1]?.scrollIntoView({ block: "nearest" });
 }

@@ -58,7 +58,11 @@ export function onReview(listener) {
   listeners.push(listener);
 }
 
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let pause;
+
 export const review = inTurn(async () => {
+  clearTimeout(pause);
   if (!canAsk()) return;
   const asked = draftArguments();
   const found = asked.text.trim() ? await ask("review", asked) : null;
@@ -76,9 +80,6 @@ onRefresh(async () => {
   void colour();
   void review();
 });
-
-/** @type {ReturnType<typeof setTimeout> | undefined} */
-let pause;
 
 /** @param {Partial<typeof draft>} changes */
 export function change(changes) {

@@ -18,8 +18,8 @@ import { plot } from "./plot.js";
 const trial = {
   /** @type {string | null} */
   roll: null,
-  /** @type {string | null} */
-  target: null,
+  /** @type {string | null | undefined} Until someone is chosen, a draft that needs a target gets the made-up one. */
+  target: undefined,
   distance: "",
   typed: "",
   /** @type {{commands: string[], seed: number, result: View, form: ReturnType<typeof blankForm>} | null} */
@@ -33,8 +33,18 @@ function chosenRoll() {
   return rolls.find((each) => each.ref === trial.roll) ?? rolls[0];
 }
 
+function target() {
+  const effect = findings.review?.effect;
+  return trial.target === undefined ? (effect?.aimed ? effect.foe : null) : trial.target;
+}
+
+function trialArguments() {
+  return { ...draftArguments(), foe: target() === findings.review?.effect?.foe };
+}
+
 function circumstances() {
-  return at(trial.target ? [trial.target] : []) + settings({ distance: trial.distance });
+  const name = target();
+  return at(name ? [name] : []) + settings({ distance: trial.distance });
 }
 
 const weigh = inTurn(async () => {
@@ -42,7 +52,7 @@ const weigh = inTurn(async () => {
   if (!roll) return void (trial.odds = null);
   try {
     const odds = await client.query("draft_odds", {
-      ...draftArguments(),
+      ...trialArguments(),
       text: findings.text,
       roll: roll.ref + circumstances(),
     });
@@ -63,12 +73,12 @@ onReview(() => {
  * @param {number} [seed]
  */
 async function play(commands, seed = crypto.getRandomValues(new Uint32Array(1))[0]) {
-  const result = await ask("trial", { ...draftArguments(), commands, seed });
+  const result = await ask("trial", { ...trialArguments(), commands, seed });
   trial.played = result && { commands, seed, result, form: blankForm() };
 }
 
 /** @param {Effect} effect */
-export function trialCard({ who, rolls, values, actions, toggles, notes }) {
+export function trialCard({ who, rolls, values, actions, toggles, notes, foe, triggers }) {
   const names = state.table.entities.filter((each) => each.bars).map(({ name }) => ({ value: name, label: name }));
   const tryOn = (/** @type {string} */ name) => {
     state.who = name;
@@ -84,17 +94,22 @@ export function trialCard({ who, rolls, values, actions, toggles, notes }) {
   };
   const roll = chosenRoll();
   const tail = () => ` as ${quoted(who)}${circumstances()}`;
-  const targets = [{ value: null, label: "Nobody" }, ...names.filter((each) => each.value !== who)];
+  const others = names.filter((each) => each.value !== who);
+  const targets = [{ value: null, label: "Nobody" }, { value: foe, label: foe }, ...others];
+  const more = (/** @type {string} */ command) =>
+    play([...(trial.played?.commands.slice(-20) ?? []), command], trial.played?.seed);
+  const last = trial.played?.commands.findLast((each) => !each.startsWith("answer "));
   return card(
     "Try it",
     h("span.muted", "on a copy: it costs nothing"),
     h(
       "div.row",
       state.who && labelled("Give it to", menu(names, who, tryOn)),
-      targets.length > 1 && labelled("Target", menu(targets, trial.target, then("target"))),
+      labelled("Target", menu(targets, target(), then("target"))),
       labelled("Distance", input(trial, "distance", { inputmode: "decimal", placeholder: "–", onchange: weigh })),
     ),
     notes.map((each) => h("p.aside", each)),
+    target() === foe && h("p.aside", `${foe} is made up, and weak. Change a number with: set NAME=15 as ${foe}`),
     toggles.length > 0 &&
       h(
         "div.toggles",
@@ -129,9 +144,10 @@ export function trialCard({ who, rolls, values, actions, toggles, notes }) {
     h(
       "div.chips",
       roll && h("button", { onclick: () => play([`roll ${roll.ref}${tail()}`]) }, "Trial roll"),
-      actions.map((each) =>
+      [...actions, ...triggers].map((each) =>
         h("button", { onclick: () => play([`do ${each.ref}${tail()}`]) }, `Try ${figure(each.name)}`),
       ),
+      last && h("button", { onclick: () => more(last) }, "And again"),
     ),
     played(),
     h(
@@ -139,7 +155,7 @@ export function trialCard({ who, rolls, values, actions, toggles, notes }) {
       h("summary", "Try any command"),
       h(
         "form.row",
-        { onsubmit: () => play([...(trial.played?.commands.slice(-20) ?? []), trial.typed], trial.played?.seed) },
+        { onsubmit: () => more(trial.typed) },
         labelled(
           "Trial command",
           input(trial, "typed", { required: true, placeholder: `show ${who}`, autocapitalize: "none" }),
