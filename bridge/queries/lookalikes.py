@@ -113,6 +113,8 @@ class Lookalikes:
         own = self._table.rules.values_of.get(feature, ())
         return (
             not (feature.grants or feature.warnings or feature.one_for_each or feature.lasts)
+            # Another file's lines can be switched off by themselves.
+            and not (feature.lines[1:] or self._table.world.is_off(feature))
             and not hooks.in_force(self._entity, "immune to", feature)
             and not any(each.variants[1:] or each.variants[0].must_be_entered for each in own)
             and self._mentioned.isdisjoint((feature.key, *feature.aliases, *feature.givens, *(v.key for v in own)))
@@ -136,11 +138,13 @@ class Lookalikes:
         me, frame = self._entity, self._table.frame(self._entity)
         frame.run.probing = True
         choices = features.choose_for(frame, feature, chosen, (), feature.span)
-        if features.most_stacks(frame, feature) < 1 or me.get(features.field_for(me, feature, choices)):
+        holding = Holding(feature, me, None, {"choices": choices})
+        is_stored = me.get(features.field_for(me, feature, choices))
+        if is_stored or features.most_stacks(frame, feature) < 1 or features.outdated_choices(frame, holding):
             return None
         if self._unmet_already is None:
             self._unmet_already = sheets.all_unmet(frame)
-        found = features.unmet(frame, Holding(feature, me, None, {"choices": choices}))
+        found = features.unmet(frame, holding)
         if feature.requirements:
             # As `take` does, it asks again once the feature is held.
             features.apply(self._table.frame(), me, feature, 1, choices, None, feature.span, building=True)

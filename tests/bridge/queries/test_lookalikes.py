@@ -59,6 +59,7 @@ feat Picky:
     requires size > 5
 feat Remembered: note "A memory names it."
 feat Broken: requires 1 / (Might - 2) > 0
+feat Banned: note "It is switched off."
 feat Rankless: ranks up to Might - 2
 stance Low: note "Its name is in a warning."
 stance High: note "So is this one's."
@@ -75,7 +76,7 @@ def both_ways(table, who, player, monkeypatch):
 
 def tiny(homebrew):
     table = scratch_table(load(GAME + homebrew))
-    for text in ("new Ann", "take Held as Ann", "take Plain0 as Ann", "remember as Ann"):
+    for text in ("new Ann", "take Held as Ann", "take Plain0 as Ann", "remember as Ann", "disable Banned"):
         assert table.play(text)["ok"], text
     return table
 
@@ -86,6 +87,7 @@ def test_whatever_a_check_can_tell_apart_is_told_apart(homebrew, monkeypatch):
     assert short == long
     found = {each["name"]: each["why"] or each["warnings"] for each in short}
     assert found["Plain7"] == found["Weak"] == found["Moody"] == ["Too many."]
+    assert "Banned is switched off, so it does nothing." in found["Banned"]
     assert found["Stronger"] == ["Too strong.", "Too many."]
     assert found["Clever"] == "Held requires Wits < 3."
     assert found["Lonely"] == "Lonely requires count(feat) < 3."
