@@ -35,7 +35,7 @@ class Discretion:
         return set(map(len, self._withheld[0]))
 
     def hides_place(self, span: Span) -> bool:
-        return any(span.start in each for each in self._withheld[1].get(span.source.name, ()))
+        return any(span.start in each for each in self._withheld[1].get(span.source.text, ()))
 
     def hides_name(self, name: str) -> bool:
         return _words(name) in self._withheld[0]
@@ -54,6 +54,8 @@ class Discretion:
 
     def screened(self, advice: Advice) -> Advice:
         error, fixes = advice.error, tuple(filter(self._allows_fix, advice.fixes))
+        if error.span and self.hides_place(error.span):
+            return Advice(RuleError(error.code, "This clashes with a rule of the GM's.", warning=error.warning))
         if self.allows(error.message, error.hint) and fixes == advice.fixes:
             return advice
         # With a guess in the message, the hint is what the message would be without one.
@@ -68,7 +70,7 @@ class Discretion:
 
 @lru_cache(maxsize=2)
 def _of_the_gm(rules: m.Rules) -> tuple[frozenset[Words], dict[str, list[range]]]:
-    """The names that only the GM's features declare, and where those features are written."""
+    """The names that only the GM's features declare, and where those features stand, by their file's text."""
     theirs = {each for each in rules.features.all() if is_for_gm(each)}
     owners: list[tuple[str, m.Feature | None]] = [(each.name, each) for each in rules.features.all()]
     owners += [(each.name, each.feature) for each in rules.rolls.all()]
@@ -79,7 +81,7 @@ def _of_the_gm(rules: m.Rules) -> tuple[frozenset[Words], dict[str, list[range]]
     places: dict[str, list[range]] = {}
     for line in (line for feature in theirs for _, line in feature.lines):
         *_, last = line.walk()
-        places.setdefault(line.span.source.name, []).append(range(line.span.start, last.span.end))
+        places.setdefault(line.span.source.text, []).append(range(line.span.start, last.span.end))
     return frozenset(closed - public - {()}), places
 
 

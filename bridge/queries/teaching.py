@@ -31,6 +31,7 @@ from rulebridge.dsl.syntax.source import Source
 _MOST_SUGGESTIONS = 30
 _MOST_HELP = 12
 _MOST_NAMES = 12
+_FIRST_SENTENCES = 5
 _SENTENCES = "Sentences that work"
 
 
@@ -112,8 +113,9 @@ def look_up(table: Table, args: Mapping[str, Any], player: str | None) -> Callab
         return all(word in _plain(" ".join(texts)) for word in words)
 
     def work() -> list[shapes.Entry]:
-        said = [_entry(_SENTENCES, "", each) for each in _sentences(rules) if mentions(_SENTENCES, each)]
-        found = [each for each in said if discretion.allows(each["meaning"])]
+        said = (each for each in _sentences(rules) if mentions(_SENTENCES, each) and discretion.allows(each))
+        working = (each for each in said if _works(each, rules))
+        found = [_entry(_SENTENCES, "", each) for each in islice(working, None if words else _FIRST_SENTENCES)]
         manual = [each for each in reference.entries() if mentions(*each) and (words or each.form)]
         found += [_entry(*each) for each in manual]
         for group, things in _named(rules):
@@ -141,11 +143,22 @@ def _named(rules: m.Rules) -> Iterator[tuple[str, list[Any]]]:
 
 @lru_cache(maxsize=1)
 def _sentences(rules: m.Rules) -> list[str]:
-    """Those of the translator's examples that have exactly one reading in this game."""
+    """The translator's examples, in this game's words."""
     empty = Trial(Source("example", "", m.HOUSE), rules.sources, rules)
-    found = examples("", empty.vocabulary) if empty.rules else ()
-    tried = ((each, advise(Source("example", each, m.HOUSE), rules.sources, rules)) for each in found)
-    return [each for each, advice in tried if advice and advice[0].certain]
+    return list(examples("", empty.vocabulary)) if empty.rules else []
+
+
+def _works(sentence: str, rules: m.Rules) -> bool:
+    """Not every example fits every game."""
+    if sentence not in (known := _tried(rules)):
+        advice = advise(Source("example", sentence, m.HOUSE), rules.sources, rules)
+        known[sentence] = bool(advice) and advice[0].certain
+    return known[sentence]
+
+
+@lru_cache(maxsize=1)
+def _tried(rules: m.Rules) -> dict[str, bool]:
+    return {}
 
 
 QUERIES = {"assist": assist, "reference": look_up}

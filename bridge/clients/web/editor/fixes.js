@@ -37,7 +37,8 @@ function row(each) {
   const hint = isReading ? "" : each.hint?.replace(/ ?To keep it as a reminder.*/, "");
   return h(
     "li",
-    { class: isReading && !each.warning ? "readable" : each.warning ? "doubted" : "faulty" },
+    // A button must not turn into another under the pointer.
+    { key: `${each.line} ${each.code}`, class: each.warning ? "doubted" : isReading ? "readable" : "faulty" },
     place,
     h(
       "div",

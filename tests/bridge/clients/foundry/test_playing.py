@@ -189,3 +189,12 @@ def test_it_works_without_a_map(foundry, bridge):
     bob.run("roll strke")
     expect(bob.panel).to_contain_text("did you mean strike?")
     assert len(foundry.messages) == 1
+
+
+def test_a_proposed_sentence_comes_back_as_a_button(foundry, bridge):
+    _, ann = foundry.join("gm", bridge.link), foundry.join("Ann")
+    ann.type('/rb propose "Lucky: Increase your maximum Luck by 2"')
+    panel = ann.page.locator(".rb-panel")
+    panel.get_by_role("button", name="Propose this").click()
+    expect(panel).to_contain_text("proposes the rule Lucky")
+    assert "+2 to max Luck" in bridge.play("proposals")["text"]

@@ -229,3 +229,14 @@ def test_long_lists_of_answers_ask_with_a_query(roll20, bridge):
     ann.page.evaluate("standin.answer = 'red, blue'")
     press(ann.card("Several"), "Several")
     gm.card("37 on red")
+
+
+def test_a_proposed_sentence_comes_back_as_a_button(roll20, bridge):
+    gm, ann = roll20.sit(), roll20.sit("Annie")
+    ann.type('rb propose "Soft Step: +2 to stealth in the dark"')
+    press(ann.card("Add 2 to stealth rolls"), "Propose this")
+    ann.card("proposes the rule Soft Step")
+    gm.type('rb propose "Keen: +1 to lore"')
+    press(gm.note("Add 1 to lore rolls"), "Propose this")
+    gm.note("proposes the rule Keen")
+    assert "+2 to stealth when dark" in bridge.play("proposals")["text"]
