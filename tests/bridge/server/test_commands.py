@@ -7,6 +7,7 @@ import pytest
 from rulebridge.bridge.server import limits
 from rulebridge.bridge.table import records
 from rulebridge.dsl.errors import RuleError
+from rulebridge.dsl.runtime.secrecy import Line
 from tests.support import skirmish
 
 
@@ -163,7 +164,7 @@ def test_a_slow_command_is_answered_once(bridge, plant_command):
     answers = iter(["first", "second"])
 
     def ponder(context):
-        return lambda: records.saying(context.request, next(answers))
+        return lambda: records.saying(context.request, Line.for_all(next(answers)))
 
     plant_command("ponder", ponder, plays=False)
     with bridge.connect() as gm:
