@@ -1,16 +1,18 @@
 """Rule text that is not in force yet: what it would be loaded with, and the file that it would be."""
 
+import itertools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from rulebridge.bridge.authoring import garbage
+from rulebridge.bridge.authoring.own_rules import OwnRule, OwnRules
 from rulebridge.bridge.authoring.rule_files import FiledTable
 from rulebridge.bridge.packs import finding, pins
 from rulebridge.bridge.packs.headings import file_stem
-from rulebridge.bridge.storage.changes import Edit
+from rulebridge.bridge.packs.pieces import Piece, blanked, pieces_of
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import BadRules, Refused, RuleError, unknown
 from rulebridge.dsl.loading import load
@@ -29,18 +31,69 @@ _TITLE_LINES = 50
 
 @dataclass(frozen=True)
 class Draft:
-    """`file` is its place in the table's folder. `others` is all else that is loaded, and `like` the rules in force."""
+    """It takes the place of the file that was `opened`, or else of the rules that have its rules' names.
+
+    `loaded_with` is all that the table loads now, and `like` the rules in force.
+    """
 
     text: str
-    file: str
-    others: tuple[Source, ...]
+    opened: str | None
+    folder: Path
+    loaded_with: tuple[Source, ...]
     like: Rules
+    is_gms: bool
+
+    @cached_property
+    def own(self) -> OwnRules:
+        return OwnRules(self.folder, self.loaded_with, self.like.kinds)
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return pieces_of(Source("draft", self.text), self.like.kinds)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """A pack is one file."""
+        return bool(self.opened or finding.headings("(?:game|pack)", self.text))
+
+    @cached_property
+    def replaces(self) -> dict[Piece, list[OwnRule]]:
+        return {} if self.is_whole else self.own.replaced_by(self.text, self.pieces, "" if self.is_gms else APPROVED)
+
+    @cached_property
+    def home(self) -> OwnRule | None:
+        return next((rule for each in self.replaces and self.pieces for rule in self.replaces[each]), None)
+
+    @cached_property
+    def file(self) -> str:
+        """Its place in the table's folder."""
+        if self.is_whole or self.home:
+            return self.home.file if self.home else self.opened or file_for(self.text)
+        stem = file_for(self.text).removesuffix(".rules")
+        names = (f"{stem}{f'-{at}' if at > 1 else ''}.rules" for at in itertools.count(1))
+        return next(each for each in names if not (self.folder / each).exists())
+
+    @cached_property
+    def others(self) -> tuple[Source, ...]:
+        """All else that is loaded with it."""
+        if self.is_whole:
+            path = self.folder / self.file
+            return tuple(each for each in self.loaded_with if each.short_name != path.name or Path(each.name) != path)
+        gone: dict[Source, set[Piece]] = {}
+        for rule in (rule for each in self.replaces.values() for rule in each):
+            gone.setdefault(rule.source, set()).update(rule.pieces)
+        return tuple(_without(each, frozenset(gone[each])) if each in gone else each for each in self.loaded_with)
 
     def sources(self) -> list[Source]:
         """Its own first."""
         # Naming its pack keeps it apart from an equal source in force, which `load` would use in its place.
-        own = Source(self.file.rpartition("/")[2], self.text, HOUSE)
+        own = Source(self.file.rpartition("/")[2], self.text, self.home.pack if self.home else HOUSE)
         return finding.complete([own, *self.others])
+
+
+@lru_cache(maxsize=4)
+def _without(source: Source, pieces: frozenset[Piece]) -> Source:
+    return replace(source, text=blanked(source.text, pieces))
 
 
 @dataclass(frozen=True)
@@ -122,17 +175,14 @@ def own_file(table: FiledTable, name: str) -> Path:
     return files[name]
 
 
-def draft_of(table: FiledTable, text: str, file: str | None = None, on_disk: bool = False) -> Draft:
+def own_rules(table: FiledTable, on_disk: bool) -> OwnRules:
     """`on_disk` is for the GM, who must be able to mend a file that has kept the rules from loading."""
-    text = clean(text.encode(errors="replace").decode())
-    path = own_file(table, file) if file else table.folder.path / file_for(text)
-    in_force = table.rules.sources
-    sources = table.folder.sources() if on_disk and table.rules_error else in_force
-    others = tuple(each for each in sources if each.short_name != path.name or Path(each.name) != path)
-    return Draft(text, path.relative_to(table.folder.path).as_posix(), others, table.rules)
+    behind = on_disk and (table.rules_error or table.folder.stamp() != table.stamp)
+    return OwnRules(table.folder.path, table.folder.sources() if behind else table.rules.sources, table.rules.kinds)
 
 
-def saving(draft: Draft, old: str | None) -> list[Edit]:
-    """The edits that put it in place of `old`, for `changes.make` or an entry. Only rules that load are written."""
-    loaded(draft).sound()
-    return [Edit(draft.file, old, draft.text)]
+def draft_of(table: FiledTable, text: str, file: str | None = None, on_disk: bool = False) -> Draft:
+    """If its `file` has been deleted meanwhile, it is a draft like any other."""
+    text, sources = clean(text.encode(errors="replace").decode()), own_rules(table, on_disk).sources
+    opened = file if file and file in own_files(table) else None
+    return Draft(text, opened, table.folder.path, tuple(sources), table.rules, on_disk)

@@ -1,10 +1,14 @@
 """Rules that players have proposed, as the table keeps them until the GM decides."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from rulebridge.bridge.table.requests import same_player
 from rulebridge.dsl import keys
 from rulebridge.dsl.runtime.world import World
+
+Wish = Literal["delete", "disable", "enable"]
+WISHES: dict[Wish, str] = {"delete": "Delete", "disable": "Switch off", "enable": "Switch on"}
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,13 @@ class Proposal:
     player: str | None
     declined: bool = False
     reason: str | None = None
+    # In place of a text: what is to be done to the rule with this id.
+    wish: Wish | None = None
+    rule: str | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{WISHES[self.wish]} {self.name}" if self.wish else self.name
 
     @property
     def field(self) -> str:

@@ -12,6 +12,7 @@ from rulebridge.bridge.table.requests import Request, same_player
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime.secrecy import Line
+from rulebridge.dsl.runtime.world import World
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.names import key_of, quoted
 from rulebridge.dsl.syntax.source import Source
@@ -64,19 +65,27 @@ def vetted(request: Request, draft: drafts.Draft, reading: int | None) -> Record
     return records.of_error(request, first) | {"details": {"offers": offers}}
 
 
+def keep(world: World, new: Proposal) -> None:
+    """In place of its author's last one for the same rule. Two with no name are not that."""
+    mine = [each for each in proposals(world, new.player) if same_player(each.player, new.player)]
+    earlier = [each for each in mine if key_of(each.title) == key_of(new.title)]
+    earlier = [each for each in earlier if new.name != drafts.UNTITLED or each.text == new.text or each.declined]
+    if len(mine) - len(earlier) >= MOST_EACH:
+        raise Refused("limit", f"You have {MOST_EACH} proposals already.", hint="Take one back with decline.")
+    for each in earlier:
+        world.put(world.table, each.field, None)
+    world.put(world.table, new.field, asdict(new))
+
+
 def _enter(
     request: Request, text: str, readback: list[str], faults: list[RuleError], offers: "list[Offered]", table: Table
 ) -> Record:
     world, player, mark = table.world, request.player, len(table.world.log)
     new = Proposal(table.next_seq, drafts.title_of(text), text.rstrip() + "\n", player)
-    mine = [each for each in proposals(world, player) if same_player(each.player, player)]
-    earlier = [each for each in mine if key_of(each.name) == key_of(new.name)]
-    if len(mine) - len(earlier) >= MOST_EACH:
-        hint = "Take one back with decline."
-        return records.of_error(request, Refused("limit", f"You have {MOST_EACH} proposals already.", hint=hint))
-    for each in earlier:
-        world.put(world.table, each.field, None)
-    world.put(world.table, new.field, asdict(new))
+    try:
+        keep(world, new)
+    except Refused as error:
+        return records.of_error(request, error)
     said = f"{player or 'The GM'} proposes the rule {new.name}. The GM may approve {new.id} or decline {new.id}."
     told = [("" if each.warning else "It cannot be approved as it is. ") + each.message for each in faults[:MOST_TOLD]]
     record = records.for_sender(request, "\n".join([said, *readback]))

@@ -24,6 +24,8 @@ STARTER = """\
 # rule "Beginner's Luck":
 #     note "Whoever is new tonight goes first."
 """
+# The first four are plain text.
+_MEANT_AS_RULES = ("", ".txt", ".text", ".rule", ".rtf", ".doc", ".docx", ".odt", ".pages")
 _BLOCK = r'(?m)^[^#"“\n]*:'
 _HEADING = r"^[^\S\n]*{}[^\S\n]+(?:[\"“„]([^\"“”\n]+)[\"”“]|(\w+))(?=[^\S\n]*(?:$|#|version\b|edition\b))"
 
@@ -59,6 +61,20 @@ def rule_files(folder: Path, tests: bool = False) -> list[Path]:
         for each, parts in inside
         if not any(part.startswith((".", "~$")) for part in parts) and (tests or TESTS not in parts)
     )
+
+
+def ignored(table: Path) -> list[RuleError]:
+    """A warning for each file among a table's rules that looks meant as rules, and is not read."""
+    loaded = rule_files(table / "rules", tests=True)
+    found = (each for each in sorted((table / "rules").rglob("*")) if each.is_file() and each not in loaded)
+    warnings = []
+    for path in (each.relative_to(table) for each in found if not each.name.startswith((".", "~$"))):
+        if path.suffix.lower() in _MEANT_AS_RULES and path.stem.lower() not in ("readme", "license", "licence"):
+            how = "Rename it" if path.suffix.lower() in _MEANT_AS_RULES[:4] else "Save it as plain text, with the name"
+            name = f"{path.name.partition('.')[0]}.rules"
+            message = f"{path.as_posix()} is not read, since its name does not end in .rules."
+            warnings.append(RuleError("unreadable", message, hint=f"{how} {name}.", warning=True))
+    return warnings
 
 
 def read_folder(folder: Path, tests: bool = False) -> list[Source]:

@@ -11,9 +11,11 @@ from rulebridge.bridge.queries import (
     cookbook,
     editor,
     game,
+    in_force,
     log,
     macros,
     odds,
+    own_rules,
     packs,
     rule_files,
     sheet,
@@ -32,7 +34,10 @@ from rulebridge.dsl.syntax.names import spoken
 Query = Callable[[Table, Mapping[str, Any], str | None], Any]
 
 
-_MODULES = (aim, builder, cookbook, editor, game, log, macros, odds, packs, rule_files, sheet, snapshot, teaching)
+_MODULES = (
+    *(aim, builder, cookbook, editor, game, in_force, log, macros, odds),
+    *(own_rules, packs, rule_files, sheet, snapshot, teaching),
+)
 QUERIES: dict[str, Query] = {name: query for module in _MODULES for name, query in module.QUERIES.items()}
 
 
@@ -40,7 +45,7 @@ QUERIES: dict[str, Query] = {name: query for module in _MODULES for name, query 
 OPEN_TO_PLAYERS = {
     *("aim", "build", "choices", "offers", "game", "rules_in_force", "log", "macros", "sheet", "origin", "snapshot"),
     *("cookbook", "colours", "review", "trial", "draft_odds", "odds", "chances", "export_character", "proposals"),
-    *("assist", "mend", "reference"),
+    *("assist", "mend", "reference", "own_rule", "preview_rules"),
 }
 
 

@@ -1,24 +1,15 @@
-"""What the loaded rules give a whole table: spans, statuses, the GM's actions, settings and the list of rules."""
+"""What the loaded rules give a whole table: spans, statuses, the GM's actions and settings."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from rulebridge.bridge.queries import descriptions, shapes
-from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import keys
 from rulebridge.dsl.runtime import clock
 from rulebridge.dsl.runtime.run import Run
-from rulebridge.dsl.runtime.secrecy import is_for_gm
 from rulebridge.dsl.runtime.world import World
-from rulebridge.dsl.syntax.names import key_of
-
-MOST_RULES = 50
-
-
-class Search(Arguments):
-    search: str = ""
 
 
 def game(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Game:
@@ -52,22 +43,4 @@ def settings(table: Table, args: Mapping[str, Any], player: str | None) -> shape
     }
 
 
-def rules_in_force(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.RulesInForce:
-    """With no search, the homebrew and whatever is switched off. House rules come first."""
-    wanted, world = key_of(read(Search, args).search), table.world
-    named = (each for each in table.rules.features.all() if each.kind.key != "sort")
-    found = [
-        each
-        for each in named
-        if (wanted in each.key if wanted else world.is_off(each) or not each.pack.is_game)
-        and (player is None or not is_for_gm(each))
-    ]
-    found.sort(key=lambda each: (not world.is_off(each), -each.pack.rank, each.key))
-    listed: list[shapes.Switched] = [
-        {**descriptions.feature_json(table.rules, each, player), "off": world.is_off(each)}
-        for each in found[:MOST_RULES]
-    ]
-    return {"rules": listed, "more": len(found) - len(listed)}
-
-
-QUERIES = {"game": game, "settings": settings, "rules_in_force": rules_in_force}
+QUERIES = {"game": game, "settings": settings}

@@ -244,9 +244,46 @@ class Settings(TypedDict):
     open_npcs: bool
 
 
+class InForce(Switched):
+    """A feature, an action, a value, or the lines that one file adds to something."""
+
+    switch: bool
+    """It can be switched off."""
+    id: str | None
+    """For `own_rule`, if this reader may change it."""
+
+
+class Deleted(TypedDict):
+    id: str
+    title: str
+
+
 class RulesInForce(TypedDict):
-    rules: list[Switched]
+    rules: list[InForce]
     more: int
+    deleted: list[Deleted]
+    ignored: list[str]
+    """Of files among the table's rules that are not read."""
+
+
+class Version(TypedDict):
+    text: str
+    until: float
+    """When it was replaced, in seconds since 1970."""
+    by: str | None
+
+
+class OwnRule(Deleted):
+    name: str | None
+    """Null for lines that have none."""
+    text: str | None
+    """Null once it is deleted."""
+    sha256: str
+    file: str | None
+    author: str | None
+    holders: list[str]
+    versions: list[Version]
+    """Newest first."""
 
 
 class Example(TypedDict):
@@ -366,6 +403,13 @@ class Saved(TypedDict):
     sha256: str
 
 
+class SavedRules(Saved):
+    opened: dict[str, str]
+    """For the next save of the same text."""
+    off: list[str]
+    """Those of its rules that are switched off."""
+
+
 class RuleFile(Saved):
     text: str
 
@@ -377,6 +421,10 @@ class Proposal(TypedDict):
     player: str | None
     declined: bool
     reason: str | None
+    title: str
+    wish: Literal["delete", "disable", "enable"] | None
+    """What is to be done to `rule`, in place of a text."""
+    rule: str | None
     replaces: NotRequired[str | None]
     """For the GM: the text that it would replace."""
 
@@ -405,6 +453,31 @@ class Packs(TypedDict):
 class Affected(TypedDict):
     name: str
     changes: list[str]
+
+
+class Rename(TypedDict):
+    old: str
+    new: str
+
+
+class RuleText(TypedDict):
+    title: str
+    text: str
+
+
+class RulesPreview(TypedDict):
+    """What comes of saving or approving a text."""
+
+    renames: list[Rename]
+    """Names that seem to have been changed."""
+    renamed: str
+    """The text with a `formerly` for each of those."""
+    replaces: list[RuleText]
+    """Rules that it writes over, though they were not opened as they are now."""
+    removes: list[RuleText]
+    characters: list[Affected]
+    diagnostics: list[Diagnostic]
+    off: list[str]
 
 
 class RenderedFault(Fault):

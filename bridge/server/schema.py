@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from rulebridge.bridge.queries import builder, editor, game, log, rule_files, sheet, teaching
+from rulebridge.bridge.queries import builder, editor, in_force, log, own_rules, rule_files, sheet, teaching
 from rulebridge.bridge.queries import shapes as data
 from rulebridge.bridge.queries.arguments import Arguments
 from rulebridge.bridge.server import protocol, shapes
@@ -77,6 +77,7 @@ QUERIES: dict[str, tuple[type[Arguments], Any]] = {
     "colours": (editor.Text, list[list[data.Mark]]),
     "connections": (Nothing, shapes.ConnectionList),
     "cookbook": (Nothing, list[data.Example]),
+    "delete_rule": (own_rules.Deleting, list[data.Affected]),
     "download_pack": (Downloading, data.PackFile),
     "draft_odds": (editor.Weighing, data.DraftOdds),
     "export_character": (Named, data.CharacterFile),
@@ -91,8 +92,10 @@ QUERIES: dict[str, tuple[type[Arguments], Any]] = {
     "odds": (WhichOdds, Odds),
     "offers": (builder.Whose, data.Offers),
     "origin": (sheet.WhichValue, data.Origins),
+    "own_rule": (own_rules.Opening, data.OwnRule),
     "packs": (Nothing, data.Packs),
     "preview_pack": (Adding, data.Preview),
+    "preview_rules": (own_rules.Changing, data.RulesPreview),
     "proposals": (Nothing, list[data.Proposal]),
     "reference": (teaching.Searching, list[data.Entry]),
     "remove_pack": (Removing, data.Preview),
@@ -100,8 +103,8 @@ QUERIES: dict[str, tuple[type[Arguments], Any]] = {
     "revoke_link": (WhichPlayer, shapes.LinkList),
     "rule_file": (rule_files.Which, data.RuleFile),
     "rule_files": (Nothing, list[str]),
-    "rules_in_force": (game.Search, data.RulesInForce),
-    "save_rules": (rule_files.Saving, data.Saved),
+    "rules_in_force": (in_force.Search, data.RulesInForce),
+    "save_rules": (rule_files.Saving, data.SavedRules),
     "settings": (Nothing, data.Settings),
     "sheet": (sheet.Whose, data.FullSheet),
     "snapshot": (Nothing, data.Snapshot),
