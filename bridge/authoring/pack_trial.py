@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rulebridge.bridge import jobs
-from rulebridge.bridge.authoring import differences
+from rulebridge.bridge.authoring import differences, saving
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.bridge.table.table import Table
 from rulebridge.bridge.table.verbs import Commands
@@ -31,6 +31,7 @@ def _report(key: str, before: list[Source], after: list[Source], table: Table) -
     old, old_errors = _loaded(before)
     new, errors = _loaded(after)
     report: Report = {"adds": [], "removes": [], "changes": [], "also": [], "overrides": [], "characters": []}
+    report |= {"wronged": saving.wronged(old, new, table.state()) if old and new else []}
     report |= {"warnings": [], "tests": {"passed": 0, "failed": []}, "compared": bool(old and new)}
     if new is None:
         # A pack may be taken from a table that was broken anyway, if that breaks no more.
@@ -41,7 +42,14 @@ def _report(key: str, before: list[Source], after: list[Source], table: Table) -
     if old:
         report |= differences.of_rules(old, new) | {"characters": differences.of_characters(old, new, table.state())}
     if pack := next((each for each in new.packs if each.key == key), None):
-        report["overrides"] = differences.overridden(new, pack)
+        # What an earlier version of it overrode has been agreed to.
+        known = {
+            row
+            for each in (old.packs if old else ())
+            if old and each.key == key
+            for row in differences.overridden(old, each)
+        }
+        report["overrides"] = [each for each in differences.overridden(new, pack) if each not in known]
         report["warnings"] = [_told(each) for each in warnings(new, pack.sources.__contains__)]
         report["tests"] = _tests(new, pack, table.commands)
     return report

@@ -14,6 +14,7 @@ _MOST_ROWS = 40
 def preview(plan: Plan, table: Table) -> Report:
     key = plan.item.heading.key
     report = trial(key, plan.before, plan.after, table) | {"pack": plan.item.to_json()}
+    report["replaces"] = plan.replaces.to_json() if plan.replaces and plan.verb == "update" else None
     report["also"] = [each for each in report["also"] if key_of(each) != key]
     return report | {"text": "\n".join(_lines(plan, report))}
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from rulebridge.bridge.authoring import drafts, renaming
 from rulebridge.bridge.authoring.own_rules import PLACE, OwnRule, OwnRules, rules_in
@@ -12,7 +13,9 @@ from rulebridge.bridge.packs import finding
 from rulebridge.bridge.packs.pieces import Piece, spliced
 from rulebridge.bridge.storage import versions
 from rulebridge.bridge.storage.changes import Edit
+from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.switches import Switch
+from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import keys
 from rulebridge.dsl.errors import BadRules, RuleError
 from rulebridge.dsl.loading import load
@@ -136,6 +139,17 @@ def of_deletion(own: OwnRules, id: str, like: Rules) -> Saving:
         hint = "Change or delete these first, or switch it off instead.\n"
         hint += "\n".join(f"{file}: {line}" for file, line in sorted(rows))
         raise RuleError("needed", f"Other rules use {rule.head.name}, or have a mistake.", hint=hint) from None
+
+
+def wronged(before: Rules, after: Rules, state: State) -> list[dict[str, Any]]:
+    """Those whose choices, ranks or requirements a change leaves wrong, in the words that their sheets will have."""
+    old, new = (Table(each, {}, state=state) for each in (before, after))
+    found = []
+    for entity in new.world.everyone:
+        now = sheets.build_warnings(new.frame(entity))
+        known = sheets.build_warnings(old.frame(old.world.entity(entity.id))) if now else []
+        found.append({"name": entity.name, "changes": [each for each in now if each not in known]})
+    return [each for each in found if each["changes"]]
 
 
 def _unless_empty(file: str, text: str) -> str | None:

@@ -1,15 +1,18 @@
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from rulebridge.bridge.authoring import sharing
 from rulebridge.bridge.cli import _authoring, _options, _sharing
 from rulebridge.bridge.cli._terminal import counted, say
 from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.packs import bundling, finding, pins
 from rulebridge.bridge.packs.headings import file_stem, heading_of
-from rulebridge.bridge.storage import surroundings
+from rulebridge.bridge.storage import changes, surroundings
+from rulebridge.bridge.storage.journal import read_state
 from rulebridge.bridge.table.scripts import run_test
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, listed
@@ -40,8 +43,14 @@ def command(
 ) -> None:
     """Make one file to share from a folder of rule files and tests, or from a table's house rules."""
     rules, pack = _authoring.load_pack(folder, rule_files, system)
+    table = surroundings.table_of(folder) if pack.key == m.HOUSE else None
+    name = name or (sharing.last_shared(table)[0].name if table else None)
     name = name or (folder.resolve().name.partition(".")[0] if pack.key == m.HOUSE else pack.name)
-    text = bundling.bundle(rules, pack, bundling.Label(name, version, author, licence))
+    label, remembering = bundling.Label(name, version, author, licence), None
+    if table:
+        text, remembering = sharing.house_pack(table, rules, pack, read_state(table / changes.JOURNAL), label)
+    else:
+        text = bundling.bundle(rules, pack, label)
     homes = [each.resolve() for each in (folder, surroundings.table_of(folder)) if each and each.is_dir()]
     inside = [each for each in homes if Path.cwd().is_relative_to(each)]
     output = output or (inside[-1].parent if inside else Path()) / f"{file_stem(name)}.rules"
@@ -51,6 +60,10 @@ def command(
     source = Source(str(output), text)
     tests = _prove(source, rules, pack, force)
     _sharing.write_out(output, text, bundling.MARK)
+    if table and remembering:
+        # A table that is only read can be shared all the same.
+        with suppress(RuleError):
+            changes.make(table, [remembering])
     heading = heading_of(source)
     report = [f"{output}: {heading.title}, with {counted(tests, 'passing test')}.", f"SHA-256 {pins.digest(text)}"]
     if any(re.search("(?i)#|gm only", each.text.replace(finding.STARTER, "")) for each in pack.sources):

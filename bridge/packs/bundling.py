@@ -26,7 +26,8 @@ class Label:
     licence: str | None = None
 
 
-def bundle(rules: m.Rules, pack: m.Pack, label: Label) -> str:
+def bundle(rules: m.Rules, pack: m.Pack, label: Label, texts: Mapping[Source, str] | None = None) -> str:
+    """`texts` stand in for some of its files."""
     name = label.name or pack.name
     if key_of(name) in (m.HOUSE, ""):
         raise RuleError("usage", "These rules have no name of their own.", hint="Give them one, as in --name Tricks.")
@@ -35,7 +36,7 @@ def bundle(rules: m.Rules, pack: m.Pack, label: Label) -> str:
     top = [MARK, f"{'game' if pack.is_game else 'pack'} {_text(name)} version {_text(version)}"]
     top += [f"{word} {_text(text)}" for word, text in credits.items()]
     top += _needs(rules, pack)
-    bodies = {each: _without_heading(each) for each in pack.sources}
+    bodies = {each: _without_heading(Source(each.name, (texts or {}).get(each, each.text))) for each in pack.sources}
     parts = [
         f"# From {_one_line(each.short_name)}\n{body}" if pack.sources[1:] else body
         for each, body in bodies.items()

@@ -126,7 +126,3 @@ def spliced(text: str, changes: Mapping[Piece, str]) -> str:
 def blanked(text: str, pieces: Iterable[Piece]) -> str:
     """Without these. What is left keeps its line numbers."""
     return spliced(text, {each: "\n" * (each.end - each.first) for each in pieces})
-
-
-def commented_out(text: str, pieces: Iterable[Piece], why: str) -> str:
-    return spliced(text, {each: f"# {why}\n" + textwrap.indent(each.text, "# ", lambda _: True) for each in pieces})

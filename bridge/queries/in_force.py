@@ -76,7 +76,7 @@ def _editable(own: OwnRules, pasts: Mapping[str, versions.Past], player: str | N
 def _rows(table: Table, editable: list[OwnRule], player: str | None) -> list[_Row]:
     rules, found = table.rules, dict[str, _Row]()
     ids = {(each.source, piece.row + 1): each.id for each in editable for piece in each.pieces}
-    for pack, line in ((pack, line) for pack in rules.packs for line in pack.lines):
+    for pack, line in ((each, line) for each in rules.packs for line in each.lines):
         id, switch = ids.get((line.span.source, line.span.line)), switch_of(rules, pack, line)
         is_open = switch and (player is None or not switch.secret)
         if (id or is_open) and (what := declared(line, rules.kinds)):

@@ -1,6 +1,7 @@
 """A table's own rules, one by one: opening one, what a save would do, and deleting one."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Annotated, Any, cast
 
 from pydantic import Field
@@ -25,7 +26,9 @@ from rulebridge.dsl.runtime.world import World
 class Opening(Arguments):
     id: str
     # Gives its text under this name instead.
-    name: Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH, pattern=r"^[^\n]*\S[^\n]*$")] | None = None
+    rename: Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH, pattern=r"^[^\n]*\S[^\n]*$")] | None = (
+        None
+    )
 
 
 class Deleting(Arguments):
@@ -40,6 +43,8 @@ class Changing(Arguments):
     sha256: str | None = None
     # The rules that were opened: each one's id, and the hash that came with it.
     opened: dict[str, str] = Field(default_factory=dict, max_length=5000)
+    # What the editor held when it was last opened, saved or proposed.
+    earlier: Annotated[str, Field(max_length=limits.FILE_BYTES)] = ""
 
     def unseen(self, change: Saving) -> list[OwnRule]:
         """The rules that this would write over, though whoever saves did not open them as they are now."""
@@ -58,8 +63,8 @@ def own_rule(table: Table, args: Mapping[str, Any], player: str | None) -> shape
     if player is not None and not own.is_authors(given.id, past, player, table.rules):
         require_gm(player, "open another's rule")
     text = own.shown(rule, past, player) if rule else None
-    if rule and text and given.name:
-        text = renaming.renamed(text, given.name.strip(), own.kinds)
+    if rule and text and given.rename:
+        text = renaming.renamed(text, given.rename.strip(), own.kinds)
     earlier = (each for each in past.versions if player is None or same_player(each.by, player))
     return {
         "id": given.id,
@@ -89,7 +94,7 @@ def _holders(world: World, rule: OwnRule, player: str | None) -> list[str]:
 def preview_rules(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], shapes.RulesPreview]:
     """A player is told only of renames, since the rest is the GM's to weigh."""
     given = read(Changing, args)
-    refuse_if_long(given.text, player)
+    refuse_if_long(max(given.text, given.earlier, key=len), player)
     if given.file is not None:
         require_gm(player, "open the table's files")
     draft, state = drafts.draft_of(drafts.hosted(table), given.text, given.file, player is None), table.state()
@@ -101,7 +106,7 @@ def preview_rules(table: Table, args: Mapping[str, Any], player: str | None) -> 
             "renamed": text,
             "replaces": [],
             "removes": [],
-            "characters": [],
+            "wronged": [],
             "diagnostics": [],
             "off": [],
         }
@@ -115,7 +120,7 @@ def preview_rules(table: Table, args: Mapping[str, Any], player: str | None) -> 
         return found | {
             "replaces": [_told(each) for each in unseen if each.id in change.heirs],
             "removes": [_told(each) for each in change.removed],
-            "characters": cast(list[shapes.Affected], differences.of_characters(draft.like, change.rules, state)),
+            "wronged": cast(list[shapes.Affected], saving.wronged(draft.like, change.rules, state)),
             "diagnostics": list(map(_diagnostic, warnings(checked.sound(), lambda each: each is checked.source))),
             "off": [each.name for each in change.switched_off(draft, state)],
         }
@@ -128,7 +133,8 @@ def _renames(draft: drafts.Draft, given: Changing, player: str | None) -> tuple[
     if draft.opened in own.files:
         before = [each for each in own.all if each.file == draft.opened]
     else:
-        ids = [*given.opened, *(rule.id for each in draft.replaces.values() for rule in each)]
+        both = (draft, replace(draft, text=given.earlier))
+        ids = [*given.opened, *(rule.id for one in both for each in one.replaces.values() for rule in each)]
         before = [own.by_id[id] for id in dict.fromkeys(ids) if id in own.by_id]
     if player is not None:
         pasts = ((each, versions.past_of(own.folder, each.id)) for each in before)

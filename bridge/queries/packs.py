@@ -4,9 +4,10 @@ import base64
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
-from rulebridge.bridge.authoring import previews
+from rulebridge.bridge.authoring import previews, sharing
 from rulebridge.bridge.authoring.installing import Plan, TablePacks
 from rulebridge.bridge.characters import exporting
 from rulebridge.bridge.characters.importers import read_character
@@ -15,12 +16,13 @@ from rulebridge.bridge.packs import bundling, fetching, handouts, pins
 from rulebridge.bridge.packs.decoding import decode
 from rulebridge.bridge.packs.headings import file_stem
 from rulebridge.bridge.queries import shapes
+from rulebridge.bridge.storage import changes
 from rulebridge.bridge.table.requests import require_control
 from rulebridge.bridge.table.table import Table
 from rulebridge.dsl import model as m
-from rulebridge.dsl.errors import RuleError, unknown
+from rulebridge.dsl.errors import BadRules, RuleError, unknown
 from rulebridge.dsl.syntax.names import key_of
-from rulebridge.dsl.syntax.source import Source
+from rulebridge.dsl.syntax.source import Source, Span
 
 Args = Mapping[str, Any]
 Later = Callable[[], dict[str, Any]]
@@ -32,6 +34,20 @@ def _one_at_a_time() -> Iterator[None]:
     """Each change is tried against the packs as the last one left them."""
     with _CHANGING:
         yield
+
+
+@contextmanager
+def _with_all_mistakes() -> Iterator[None]:
+    """A refusal has room for one mistake, so the hint lists them all."""
+    try:
+        yield
+    except BadRules as error:
+        told = (f"{_place(each.span)}{each.message} {each.hint}".rstrip() for each in error.diagnostics)
+        raise RuleError(error.code, error.message, error.span, "\n".join(told)) from None
+
+
+def _place(span: Span | None) -> str:
+    return f"{span.source.short_name}, line {span.line}: " if span else ""
 
 
 def _text(args: Args, key: str) -> str | None:
@@ -80,12 +96,12 @@ def _adding(installed: TablePacks, args: Args) -> Plan:
 
 def packs(table: Table, args: Args, player: str | None) -> Later:
     installed = _installed(table, player)
-    return lambda: installed().to_json()
+    return lambda: (found := installed()).to_json() | {"shared": asdict(sharing.last_shared(found.path)[0])}
 
 
 def preview_pack(table: Table, args: Args, player: str | None) -> Later:
     installed, fork = _installed(table, player), table.fork()
-    return lambda: previews.preview(_adding(installed(), args), fork)
+    return _with_all_mistakes()(lambda: previews.preview(_adding(installed(), args), fork))
 
 
 def add_pack(table: Table, args: Args, player: str | None) -> Later:
@@ -131,10 +147,16 @@ def download_pack(table: Table, args: Args, player: str | None) -> Callable[[], 
         name if args.get("house") else None, *(_text(args, key) for key in ("version", "author", "licence"))
     )
 
+    folder, state = table.folder.path if isinstance(table, HostedTable) else None, table.state()
+
     def later() -> shapes.PackFile:
         # A pack that is one file already goes as it is, and so keeps its hash.
         whole = pack.key != m.HOUSE and not pack.sources[1:] and label == bundling.Label()
-        text = pack.sources[0].text if whole else bundling.bundle(rules, pack, label)
+        if pack.key == m.HOUSE and folder:
+            text, remembering = sharing.house_pack(folder, rules, pack, state, label)
+            changes.make(folder, [remembering])
+        else:
+            text = pack.sources[0].text if whole else bundling.bundle(rules, pack, label)
         return {"filename": f"{file_stem(name)}.rules", "text": text, "sha256": pins.digest(text)}
 
     return later

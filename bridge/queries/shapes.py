@@ -448,6 +448,8 @@ class Packs(TypedDict):
     game: Pack
     packs: list[Pack]
     available: list[Pack]
+    shared: NotRequired[dict[str, str | None]]
+    """The name, version, author and licence under which the house rules were last shared."""
 
 
 class Affected(TypedDict):
@@ -475,7 +477,8 @@ class RulesPreview(TypedDict):
     replaces: list[RuleText]
     """Rules that it writes over, though they were not opened as they are now."""
     removes: list[RuleText]
-    characters: list[Affected]
+    wronged: list[Affected]
+    """Those whose sheets would gain a warning."""
     diagnostics: list[Diagnostic]
     off: list[str]
 
@@ -503,7 +506,10 @@ class Preview(TypedDict):
     changes: list[str]
     overrides: list[str]
     also: list[str]
+    replaces: Pack | None
     characters: list[Affected]
+    wronged: list[Affected]
+    """Those whose sheets would gain a warning."""
     warnings: list[RenderedFault]
     tests: Tests
     compared: bool

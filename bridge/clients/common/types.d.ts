@@ -516,6 +516,13 @@ export interface Queries {
     args: {};
     data: Example[];
   };
+  delete_rule: {
+    args: {
+      id: string;
+      preview?: boolean;
+    };
+    data: Affected[];
+  };
   download_pack: {
     args: {
       name: string;
@@ -616,6 +623,13 @@ export interface Queries {
     };
     data: Origins;
   };
+  own_rule: {
+    args: {
+      id: string;
+      rename?: string | null;
+    };
+    data: OwnRule;
+  };
   packs: {
     args: {};
     data: Packs;
@@ -631,6 +645,18 @@ export interface Queries {
       force?: boolean;
     };
     data: Preview;
+  };
+  preview_rules: {
+    args: {
+      text: string;
+      file?: string | null;
+      sha256?: string | null;
+      opened?: {
+        [k: string]: string;
+      };
+      earlier?: string;
+    };
+    data: RulesPreview;
   };
   proposals: {
     args: {};
@@ -688,9 +714,13 @@ export interface Queries {
       text: string;
       file?: string | null;
       sha256?: string | null;
+      opened?: {
+        [k: string]: string;
+      };
+      earlier?: string;
       replace?: boolean;
     };
-    data: Saved;
+    data: SavedRules;
   };
   settings: {
     args: {};
@@ -735,7 +765,12 @@ export interface Preview {
   changes: string[];
   overrides: string[];
   also: string[];
+  replaces: Pack | null;
   characters: Affected[];
+  /**
+   * Those whose sheets would gain a warning.
+   */
+  wronged: Affected[];
   warnings: RenderedFault[];
   tests: Tests;
   compared: boolean;
@@ -1108,29 +1143,76 @@ export interface Origins {
   field: Field;
   origins: Working[];
 }
+export interface OwnRule {
+  id: string;
+  title: string;
+  /**
+   * Null for lines that have none.
+   */
+  name: string | null;
+  /**
+   * Null once it is deleted.
+   */
+  text: string | null;
+  sha256: string;
+  file: string | null;
+  author: string | null;
+  holders: string[];
+  /**
+   * Newest first.
+   */
+  versions: Version[];
+}
+export interface Version {
+  text: string;
+  /**
+   * When it was replaced, in seconds since 1970.
+   */
+  until: number;
+  by: string | null;
+}
 export interface Packs {
   game: Pack;
   packs: Pack[];
   available: Pack[];
-}
-export interface Proposal {
-  id: number;
-  name: string;
-  text: string;
-  player: string | null;
-  declined: boolean;
-  reason: string | null;
   /**
-   * For the GM: the text that it would replace.
+   * The name, version, author and licence under which the house rules were last shared.
    */
-  replaces?: string | null;
+  shared?: {
+    [k: string]: string | null;
+  };
 }
-export interface Review {
-  ok: boolean;
-  name: string;
+/**
+ * What comes of saving or approving a text.
+ */
+export interface RulesPreview {
+  /**
+   * Names that seem to have been changed.
+   */
+  renames: Rename[];
+  /**
+   * The text with a `formerly` for each of those.
+   */
+  renamed: string;
+  /**
+   * Rules that it writes over, though they were not opened as they are now.
+   */
+  replaces: RuleText[];
+  removes: RuleText[];
+  /**
+   * Those whose sheets would gain a warning.
+   */
+  wronged: Affected[];
   diagnostics: Diagnostic[];
-  readback: string[];
-  effect: Effect | null;
+  off: string[];
+}
+export interface Rename {
+  old: string;
+  new: string;
+}
+export interface RuleText {
+  title: string;
+  text: string;
 }
 export interface Diagnostic {
   code: string;
@@ -1179,6 +1261,31 @@ export interface Edit {
 export interface Stretch {
   start: number;
   end: number;
+}
+export interface Proposal {
+  id: number;
+  name: string;
+  text: string;
+  player: string | null;
+  declined: boolean;
+  reason: string | null;
+  title: string;
+  /**
+   * What is to be done to `rule`, in place of a text.
+   */
+  wish: ("delete" | "disable" | "enable") | null;
+  rule: string | null;
+  /**
+   * For the GM: the text that it would replace.
+   */
+  replaces?: string | null;
+}
+export interface Review {
+  ok: boolean;
+  name: string;
+  diagnostics: Diagnostic[];
+  readback: string[];
+  effect: Effect | null;
 }
 /**
  * What a draft does to one character.
@@ -1229,10 +1336,18 @@ export interface RuleFile {
   text: string;
 }
 export interface RulesInForce {
-  rules: Switched[];
+  rules: InForce[];
   more: number;
+  deleted: Deleted[];
+  /**
+   * Of files among the table's rules that are not read.
+   */
+  ignored: string[];
 }
-export interface Switched {
+/**
+ * A feature, an action, a value, or the lines that one file adds to something.
+ */
+export interface InForce {
   name: string;
   ref: string;
   kind: string;
@@ -1244,14 +1359,33 @@ export interface Switched {
   stackable: boolean;
   one_for_each: string | null;
   chooses: boolean;
-  /**
-   * The GM has switched the rule off.
-   */
   off: boolean;
+  /**
+   * It can be switched off.
+   */
+  switch: boolean;
+  /**
+   * For `own_rule`, if this reader may change it.
+   */
+  id: string | null;
 }
-export interface Saved {
+export interface Deleted {
+  id: string;
+  title: string;
+}
+export interface SavedRules {
   file: string;
   sha256: string;
+  /**
+   * For the next save of the same text.
+   */
+  opened: {
+    [k: string]: string;
+  };
+  /**
+   * Those of its rules that are switched off.
+   */
+  off: string[];
 }
 export interface Settings {
   fields: Field[];

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from rulebridge.bridge import queries
 from rulebridge.bridge.authoring import renaming
+from rulebridge.bridge.host import HostedTable
 from rulebridge.bridge.storage import backups, versions
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.names import quoted
@@ -74,7 +76,7 @@ def test_a_rule_is_written_over_only_by_whoever_opened_it_or_says_so(ask, save, 
 
 def test_a_rename_and_its_restoring_keep_the_holders(table, ask, play, save, house):
     play('take "Iron Will" as Birch')
-    save(ask("own_rule", id="knack iron_will", name="Steel Will")["text"], "knack iron_will")
+    save(ask("own_rule", id="knack iron_will", rename="Steel Will")["text"], "knack iron_will")
     assert house.read_text() == HOUSE.replace('"Iron Will":', '"Steel Will":\n    formerly "Iron Will"')
     rule = ask("own_rule", id="knack steel_will")
     assert (rule["holders"], ask("rules_in_force")["deleted"]) == (["Birch"], [])
@@ -85,7 +87,7 @@ def test_a_rename_and_its_restoring_keep_the_holders(table, ask, play, save, hou
 
 def test_a_name_that_is_used_again_is_no_longer_a_former_one(ask, play, save):
     save(IRON)
-    save(ask("own_rule", id="knack iron_will", name="Steel Will")["text"], "knack iron_will")
+    save(ask("own_rule", id="knack iron_will", rename="Steel Will")["text"], "knack iron_will")
     save(IRON)
     assert ask("own_rule", id="knack steel_will")["text"] == IRON.replace("Iron", "Steel")
 
@@ -147,7 +149,7 @@ def test_a_player_changes_one_of_two_rules_that_came_together(table, ask, play, 
     play('take "Strong Back" as Birch')
     assert [each["id"] for each in rows(ask, "Bo").values()] == [None, None]
     id = rows(ask, "Ann")["Strong Back"]["id"]
-    approved(quoted(ask("own_rule", "Ann", id=id, name="Ox")["text"].replace("+1", "+3")))
+    approved(quoted(ask("own_rule", "Ann", id=id, rename="Ox")["text"].replace("+1", "+3")))
     assert (list(rows(ask)), total(table, "strike")) == (["Iron Will", "Ox"], 1 + 2 + 3)
     assert [each["text"] for each in ask("own_rule", "Ann", id="knack ox")["versions"]] == [BACK]
     approved('disable="knack ox"')
@@ -184,3 +186,32 @@ def test_a_file_that_is_not_read_is_named(table, ask):
     for name in ("house.txt", "tricks.docx", "more.rules.txt", "map.png"):
         (table.folder.rules_folder / name).write_text("")
     assert [each.split()[0] for each in ask("rules_in_force")["ignored"]] == ["rules/house.txt", "rules/tricks.docx"]
+
+
+def test_shared_house_rules_keep_their_name_rise_in_version_and_leave_out_what_is_off(table, play, house, tmp_path):
+    def shared():
+        return queries.answer(table, "download_pack", {"house": True, "name": "Ours"}, None)()["text"]
+
+    other = HostedTable(tmp_path / "other", extra=table.folder.extra)
+    first = shared()
+    assert ('version "1.0.0"' in first, shared()) == (True, first)
+    queries.answer(other, "add_pack", {"text": first}, None)()
+    play("disable spin")
+    preview = queries.answer(other, "preview_pack", {"text": shared()}, None)()
+    other.close()
+    assert (preview["replaces"]["version"], preview["pack"]["version"]) == ("1.0.0", "1.1.0")
+    assert [preview[each] for each in ("adds", "changes", "removes", "overrides")] == [[], [], ["action spin"], []]
+    assert queries.answer(table, "packs", {}, None)()["shared"]["name"] == "Ours"
+
+
+def test_a_broken_pack_is_refused_with_every_mistake(ask):
+    with pytest.raises(RuleError) as caught:
+        ask("preview_pack", text="pack Odd\nknack A: +1 to snaek\nknack B: +1 to strke\n", filename="odd.rules")
+    assert [each.split(":")[0] for each in caught.value.hint.split("\n")] == ["odd.rules, line 2", "odd.rules, line 3"]
+
+
+def test_a_preview_names_whom_a_save_leaves_wrong(ask, play, save):
+    save(IRON)
+    play('take "Iron Will" as Birch')
+    preview = ask("preview_rules", text=f"{IRON}    requires Wits >= 4\n")
+    assert preview["wronged"] == [{"name": "Birch", "changes": ["Iron Will requires Wits >= 4."]}]

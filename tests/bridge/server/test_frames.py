@@ -132,6 +132,9 @@ def test_real_answers_to_every_query_fit_their_types(bridge):
         *((name, {"name": "skirmish"}) for name in ("download_pack", "handout")),
         ("save_rules", {"text": draft, "file": "rules/house.rules", "replace": True}),
         ("rule_file", {"file": "rules/house.rules"}),
+        ("preview_rules", {"text": draft.replace("Odd", "Odder"), "earlier": draft}),
+        ("own_rule", {"id": "feat odd"}),
+        ("delete_rule", {"id": "feat odd", "preview": True}),
         ("import_character", {"text": "new Cy STR=1"}),
         *((name, {"player": "Lee"}) for name in ("issue_link", "revoke_link")),
     ]
@@ -153,6 +156,7 @@ def test_real_answers_to_every_query_fit_their_types(bridge):
                     assert reader is kim and answer["error"]["code"] != "internal", (name, answer)
     assert answered["gm"] == set(QUERIES) == {*queries.QUERIES, *roster.QUERIES}
     only_gm = {*roster.QUERIES, "settings", "import_character", "handout", "save_rules", "rule_file", "rule_files"}
+    only_gm |= {"own_rule", "delete_rule"}
     assert answered["player"] == {each for each in set(QUERIES) - only_gm if "pack" not in each}
 
 

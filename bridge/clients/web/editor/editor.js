@@ -1,40 +1,44 @@
-/**
- * The rule editor.
- *
- * @import { Diagnostic } from "../../common/types.js"
- */
+/** The rule editor. */
 
-import { BridgeError } from "../../common/client.js";
-import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { download } from "../files.js";
-import { ask, attempt, client, closeDialog, complain, isGm, openDialog, run, state, tell } from "../session.js";
+import { ask, client, isGm, openDialog } from "../session.js";
 import { card, input, sentences } from "../widgets.js";
 import { mentions } from "../words.js";
-import { codeArea, jumpTo } from "./code.js";
-import { change, draft, findings, open } from "./draft.js";
+import { codeArea } from "./code.js";
+import { draft, findings, open } from "./draft.js";
+import { diagnosticList } from "./fixes.js";
 import { inForceCard } from "./in-force.js";
 import { packsCard } from "./packs.js";
 import { proposalsCard } from "./proposals.js";
+import { mayBeRenamed, submitDraft } from "./saving.js";
 import { trialCard } from "./trial.js";
-
-// A proposal travels as one table command.
-const COMMAND_LENGTH = 4000;
 
 export function editorView() {
   const { review } = findings;
   const current = findings.text === draft.text;
-  const ready = current && Boolean(review?.ok) && (Boolean(review?.readback.length) || draft.file != null);
-  const send = isGm()
-    ? h("button.primary", { disabled: !ready, onclick: () => save(false) }, "Save to the table")
-    : h("button.primary", { disabled: !ready, onclick: propose }, "Propose to the GM");
+  const ready =
+    current &&
+    Boolean(review?.ok) &&
+    (Boolean(review?.readback.length) || draft.file != null);
+  const disabled = !ready && !(current && mayBeRenamed());
+  const send = h(
+    "button.primary",
+    { disabled, onclick: submitDraft },
+    isGm() ? "Save to the table" : "Propose to the GM",
+  );
   return [
     h(
       "div.title",
       h(
         "div",
         h("h1", "Rules"),
-        h("p.muted", isGm() ? "What you save is in force at once." : "Write a rule, try it, and propose it."),
+        h(
+          "p.muted",
+          isGm()
+            ? "What you save is in force at once."
+            : "Write a rule, try it, and propose it.",
+        ),
       ),
       h(
         "div.tools",
@@ -50,30 +54,66 @@ export function editorView() {
         "div.column",
         card(
           "Editor",
-          h("span.muted", draft.file, draft.file && draft.text !== draft.safe && " (changed)"),
+          h(
+            "span.muted",
+            draft.file,
+            draft.file && draft.text !== draft.safe && " (changed)",
+          ),
           codeArea(current ? (review?.diagnostics ?? []) : []),
-          h("p.aside", { id: "editor-keys" }, "Tab indents. Escape, then Tab, leaves the editor."),
-          !findings.kept && h("p.refusal", "This browser will not keep your text. Download it before you leave."),
+          h(
+            "p.aside",
+            { id: "editor-keys" },
+            "Tab indents. Escape, then Tab, leaves the editor.",
+          ),
+          !findings.kept &&
+            h(
+              "p.refusal",
+              "This browser will not keep your text. Download it before you leave.",
+            ),
           verdict(current),
-          h("div.row", send, h("button", { disabled: !draft.text.trim(), onclick: downloadDraft }, "Download")),
+          h(
+            "div.row",
+            send,
+            h(
+              "button",
+              { disabled: !draft.text.trim(), onclick: downloadDraft },
+              "Download",
+            ),
+          ),
         ),
-        review && review.readback.length > 0 && card("In plain English", null, sentences(review.readback)),
+        review &&
+          review.readback.length > 0 &&
+          card("In plain English", null, sentences(review.readback)),
       ),
       h(
         "div.column.beside",
         review?.effect
           ? trialCard(review.effect)
-          : card("Try it", null, h("p.plotting", "Once a rule has no mistakes, its odds are drawn here.")),
+          : card(
+              "Try it",
+              null,
+              h(
+                "p.plotting",
+                "Once a rule has no mistakes, its odds are drawn here.",
+              ),
+            ),
       ),
     ),
-    h("div.columns", h("div.column", inForceCard()), isGm() && h("div.column", packsCard())),
+    h(
+      "div.columns",
+      h("div.column", inForceCard()),
+      isGm() && h("div.column", packsCard()),
+    ),
   ];
 }
 
 /** @param {boolean} current */
 function verdict(current) {
   const { review } = findings;
-  const waiting = client.status.state === "connected" ? "Checking…" : "It is checked when the connection returns.";
+  const waiting =
+    client.status.state === "connected"
+      ? "Checking…"
+      : "It is checked when the connection returns.";
   const words = !draft.text.trim()
     ? ""
     : !current
@@ -83,72 +123,44 @@ function verdict(current) {
     "div.verdicts",
     { "aria-live": "polite", "aria-busy": !current },
     words && h("p", { class: current ? "sound" : "muted" }, words),
-    h("ul.diagnostics", { "aria-label": "Diagnostics" }, review?.diagnostics.map(diagnosticRow)),
-  );
-}
-
-/** @param {Diagnostic} each */
-function diagnosticRow(each) {
-  const place = each.here
-    ? h("button.quiet", { onclick: () => jumpTo(each) }, `Line ${each.line}`)
-    : h("b", each.source);
-  return h(
-    "li",
-    { class: each.warning ? "doubted" : "faulty" },
-    place,
-    h("div", h("p", each.message), each.hint && h("p.muted", each.hint)),
+    diagnosticList(),
   );
 }
 
 function downloadDraft() {
-  download(draft.file?.split("/").pop() ?? `${findings.review?.name ?? "draft"}.rules`, draft.text);
-}
-
-async function propose() {
-  const { text } = draft;
-  const command = `propose ${quoted(text)}`;
-  if ([...command].length > COMMAND_LENGTH) {
-    return complain({
-      message: "This is too long to propose in one piece.",
-      hint: "Propose one rule at a time, or download it for the GM.",
-    });
-  }
-  if (!(await run(command))) return;
-  change({ safe: text });
-  tell("Sent to the GM.");
-}
-
-/** @param {boolean} replace */
-async function save(replace) {
-  const { text, file, sha256 } = draft;
-  const saving = client.query("save_rules", { text, file, sha256, replace }).catch((error) => {
-    if (!(error instanceof BridgeError) || error.code !== "overtaken") throw error;
-    openDialog("Replace the file?", () => [
-      h("p", error.message, " Saving would lose that text."),
-      h(
-        "div.row",
-        h("button", { onclick: closeDialog }, "Cancel"),
-        h("button.danger", { onclick: () => save(true) }, "Replace it"),
-      ),
-    ]);
-  });
-  const saved = await attempt(saving);
-  if (!saved) return;
-  if (state.dialog) closeDialog();
-  change({ ...saved, safe: text });
-  tell(`Saved as ${saved.file}.`);
+  download(
+    draft.file?.split("/").pop() ?? `${findings.review?.name ?? "draft"}.rules`,
+    draft.text,
+  );
 }
 
 async function openExamples() {
   /** @type {{name: string, about: string, text: string}[] | null} */
   const examples = await ask("cookbook");
   const form = { search: "" };
-  const row = (/** @type {NonNullable<typeof examples>[number]} */ { name, about, text }) =>
-    h("button.action", { key: name, onclick: () => open({ text }) }, h("b", name), " ", h("small", about));
+  const row = (
+    /** @type {NonNullable<typeof examples>[number]} */ { name, about, text },
+  ) =>
+    h(
+      "button.action",
+      { key: name, onclick: () => open({ text }) },
+      h("b", name),
+      " ",
+      h("small", about),
+    );
   if (!examples) return;
   openDialog("Start from an example", () => [
-    input(form, "search", { type: "search", "aria-label": "Find an example", placeholder: "Find an example" }),
-    h("div.stack", examples.filter((each) => mentions(`${each.name} ${each.about}`, form.search)).map(row)),
+    input(form, "search", {
+      type: "search",
+      "aria-label": "Find an example",
+      placeholder: "Find an example",
+    }),
+    h(
+      "div.stack",
+      examples
+        .filter((each) => mentions(`${each.name} ${each.about}`, form.search))
+        .map(row),
+    ),
   ]);
 }
 
@@ -163,7 +175,9 @@ async function openFiles() {
   openDialog("The table's files", () =>
     h(
       "div.stack",
-      files.map((each) => h("button.action", { onclick: () => pick(each) }, each)),
+      files.map((each) =>
+        h("button.action", { onclick: () => pick(each) }, each),
+      ),
       !files.length && h("p.empty", "None yet."),
     ),
   );

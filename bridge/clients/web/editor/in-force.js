@@ -1,21 +1,39 @@
 /**
- * The rules in force, to read; and for the GM, to switch off one by one.
+ * The rules in force, to read; and for the GM, to switch off one by one. One's own can be changed from here.
  *
- * @import { Described } from "../../common/types.js"
+ * @import { InForce, RulesInForce } from "../../common/types.js"
  */
 
 import { h } from "../dom.js";
-import { ask, inTurn, isGm, onRefresh, run, state } from "../session.js";
-import { card, featureMarks, featureText, input, toggle } from "../widgets.js";
+import {
+  ask,
+  inTurn,
+  isGm,
+  onRefresh,
+  openDialog,
+  run,
+  state,
+} from "../session.js";
+import {
+  card,
+  featureMarks,
+  featureText,
+  input,
+  sentences,
+  toggle,
+  warningList,
+} from "../widgets.js";
+import { edit, showRule } from "./own-rule.js";
 
 const SHOWN_AT_FIRST = 6;
 
 const form = { search: "", all: false };
-/** @type {{rules: (Described & {off: boolean})[], more: number}} */
-let found = { rules: [], more: 0 };
+/** @type {RulesInForce} */
+let found = { rules: [], more: 0, deleted: [], ignored: [] };
 
 const load = inTurn(async () => {
-  if (state.tab === "rules") found = (await ask("rules_in_force", { search: form.search })) ?? found;
+  if (state.tab === "rules")
+    found = (await ask("rules_in_force", { search: form.search })) ?? found;
 });
 onRefresh(async (isOutdated) => isOutdated("settings") && load());
 
@@ -27,24 +45,68 @@ export function inForceCard() {
   const rules = form.all ? found.rules : found.rules.slice(0, SHOWN_AT_FIRST);
   return card(
     "Rules in force",
-    input(form, "search", { type: "search", "aria-label": "Find a rule", placeholder: "Find a rule", oninput }),
+    input(form, "search", {
+      type: "search",
+      "aria-label": "Find a rule",
+      placeholder: "Find a rule",
+      oninput,
+    }),
+    warningList(found.ignored),
     h("ul.list", rules.map(row)),
     !rules.length &&
-      h("p.muted", form.search ? "No rule has that name." : "No homebrew yet. Search to read the game's own rules."),
+      h(
+        "p.muted",
+        form.search
+          ? "No rule has that name."
+          : "No homebrew yet. Search to read the game's own rules.",
+      ),
     rules.length < found.rules.length
       ? h("button.quiet", { onclick: () => (form.all = true) }, "Show more")
-      : found.more > 0 && h("p.aside", `Search to find the other ${found.more}.`),
-    h("button.quiet", { onclick: () => run("help settings", { repeatable: true }) }, "Show the table's settings"),
+      : found.more > 0 &&
+          h("p.aside", `Search to find the other ${found.more}.`),
+    found.deleted.length > 0 &&
+      h(
+        "details.more",
+        h("summary", "Deleted rules"),
+        h("ul.list", found.deleted.map(deletedRow)),
+      ),
+    h("button.quiet", { onclick: showSettings }, "Show the table's settings"),
   );
 }
 
-/** @param {(typeof found.rules)[number]} rule */
-function row(rule) {
-  const { name, ref, kind, pack, off } = rule;
-  const flip = (/** @type {boolean} */ on) => run(`${on ? "enable" : "disable"} ${ref}`, { repeatable: true });
+async function showSettings() {
+  const lines = (await run("help settings", { repeatable: true }))?.text.split(
+    "\n",
+  );
+  if (lines) openDialog("The table's settings", () => sentences(lines));
+}
+
+/** @param {RulesInForce["deleted"][number]} rule */
+function deletedRow({ id, title }) {
+  const restore = h(
+    "button.quiet",
+    { "aria-label": `Restore ${title}`, onclick: () => showRule(id) },
+    "Restore…",
+  );
   return h(
     "li",
-    { key: `${kind} ${ref}`, class: off && "idle" },
+    { key: id },
+    h("div.line", h("b", title), h("span.tools", restore)),
+  );
+}
+
+/** @param {InForce} rule */
+function row(rule) {
+  const { name, ref, kind, pack, off, id } = rule;
+  const button = (
+    /** @type {string} */ verb,
+    /** @type {() => unknown} */ onclick,
+  ) => h("button.quiet", { "aria-label": `${verb} ${name}`, onclick }, verb);
+  const flip = (/** @type {boolean} */ on) =>
+    run(`${on ? "enable" : "disable"} ${ref}`, { repeatable: true });
+  return h(
+    "li",
+    { key: `${kind} ${name} ${ref}`, class: off && "idle" },
     h(
       "div.line",
       h("b", name),
@@ -52,7 +114,13 @@ function row(rule) {
       featureMarks(rule),
       h(
         "span.tools",
-        isGm() ? toggle("On", !off, flip, { "aria-label": `${name} on` }) : off && h("span.mark", "switched off"),
+        id && [
+          button("Edit", () => edit(id)),
+          button("More", () => showRule(id, rule)),
+        ],
+        isGm() && rule.switch
+          ? toggle("On", !off, flip, { "aria-label": `${name} on` })
+          : off && h("span.mark", "switched off"),
       ),
     ),
     featureText(rule),

@@ -1,32 +1,55 @@
 /**
  * Proposed rules: a player's own, or for the GM all that wait.
  *
- * @import { Proposal, Review } from "../../common/types.js"
+ * @import { Affected, Proposal, Review, RulesPreview } from "../../common/types.js"
  */
 
 import { quoted } from "../../common/commands.js";
 import { h, redraw } from "../dom.js";
-import { ask, finish, isGm, onRefresh, openDialog, run, state, tell } from "../session.js";
+import {
+  ask,
+  finish,
+  isGm,
+  onRefresh,
+  openDialog,
+  run,
+  state,
+  tell,
+} from "../session.js";
 import { card, input, labelled, sentences } from "../widgets.js";
 import { open } from "./draft.js";
+import { consequences, wrongList } from "./saving.js";
 
 /** @type {Proposal[]} */
 let proposals = [];
-/** @type {Map<number, {game: unknown, review: Review | null}>} Each is good for as long as the rules stay the same. */
+/** @type {Map<number, {game: unknown, isStale?: boolean, review?: Review | null, preview?: RulesPreview | null, affected?: Affected[] | null}>} Each is good for as long as the rules stay the same. */
 const reviews = new Map();
 
 onRefresh(async (isOutdated) => {
   if (!isGm() && state.tab !== "rules") return;
-  if (isOutdated("proposals")) proposals = (await ask("proposals")) ?? proposals;
+  if (isOutdated("proposals"))
+    proposals = (await ask("proposals")) ?? proposals;
+  // A preview says who would be left wrong, and what is switched off.
+  if (isOutdated("offers"))
+    for (const each of reviews.values()) each.isStale = true;
   if (isGm() && state.tab === "rules") void reviewAll();
 });
 
 async function reviewAll() {
-  for (const { id, text } of proposals) {
-    if (reviews.get(id)?.game === state.game) continue;
-    const kept = { game: state.game, review: /** @type {Review | null} */ (null) };
+  for (const { id, text, wish, rule } of proposals) {
+    const last = reviews.get(id);
+    if (last?.game === state.game && !last.isStale) continue;
+    const kept = { ...last, game: state.game, isStale: false };
     reviews.set(id, kept);
-    kept.review = await ask("review", { text });
+    if (!wish)
+      Object.assign(kept, {
+        review: await ask("review", { text }),
+        preview: await ask("preview_rules", { text }),
+      });
+    if (wish === "delete" && rule)
+      Object.assign(kept, {
+        affected: await ask("delete_rule", { id: rule, preview: true }),
+      });
     redraw();
   }
 }
@@ -38,23 +61,31 @@ export function waitingProposals() {
 export function proposalsCard() {
   return (
     proposals.length > 0 &&
-    card(isGm() ? "Proposals" : "Your proposals", null, h("ul.list", proposals.map(isGm() ? toJudge : own)))
+    card(
+      isGm() ? "Proposals" : "Your proposals",
+      null,
+      h("ul.list", proposals.map(isGm() ? toJudge : own)),
+    )
   );
 }
 
 /** @param {Proposal} proposal */
-function own({ id, name, text, declined, reason }) {
+function own({ id, title, text, wish, declined, reason }) {
   return h(
     "li",
     { key: id },
     h(
       "div.line",
-      h("b", name),
+      h("b", title),
       h("span.mark", declined ? "declined" : "waiting for the GM"),
       h(
         "span.tools",
-        h("button.quiet", { onclick: () => open({ text }) }, "Edit"),
-        h("button.quiet", { onclick: () => run(`decline ${id}`) }, declined ? "Remove" : "Take back"),
+        !wish && h("button.quiet", { onclick: () => open({ text }) }, "Edit"),
+        h(
+          "button.quiet",
+          { onclick: () => run(`decline ${id}`) },
+          declined ? "Remove" : "Take back",
+        ),
       ),
     ),
     reason && h("p.note", reason),
@@ -63,21 +94,47 @@ function own({ id, name, text, declined, reason }) {
 
 /** @param {Proposal} proposal */
 function toJudge(proposal) {
-  const { id, name, text, player, replaces } = proposal;
-  const review = reviews.get(id)?.review;
+  const { id, title, text, player, wish } = proposal;
+  const { review, preview, affected } = reviews.get(id) ?? {};
+  const replaces =
+    preview && preview.replaces.length + preview.removes.length > 0;
+  const ready =
+    wish || (preview && preview.diagnostics.every((each) => each.warning));
+  const outcome = wish
+    ? "Done."
+    : preview?.off.length
+      ? `${title} is approved, and switched off.`
+      : `${title} is in force.`;
   const approve = async () =>
-    (await run(`approve ${id}${replaces ? " replace=yes" : ""}`)) && tell(`${name} is in force.`);
+    (await run(`approve ${id}${replaces ? " replace=yes" : ""}`)) &&
+    tell(outcome);
   return h(
     "li.proposal",
     { key: id },
-    h("div.line", h("b", name), h("span.muted", `from ${player ?? "the GM"}`)),
-    h("div.columns", h("pre", text), review ? sentences(review.readback) : h("p.muted", "Checking…")),
-    review?.diagnostics.map((each) => h("p.refusal", each.message)),
-    replaces && h("details.more", { open: true }, h("summary", "It replaces this approved rule"), h("pre", replaces)),
+    h("div.line", h("b", title), h("span.muted", `from ${player ?? "the GM"}`)),
+    !wish &&
+      h(
+        "div.columns",
+        h("pre", text),
+        review ? sentences(review.readback) : h("p.muted", "Checking…"),
+      ),
+    preview &&
+      consequences({
+        ...preview,
+        diagnostics: review?.diagnostics.length
+          ? review.diagnostics
+          : preview.diagnostics,
+      }),
+    affected && wrongList(affected),
     h(
       "div.row",
-      h("button.primary", { disabled: !review?.ok, onclick: approve }, replaces ? "Approve and replace" : "Approve"),
-      h("button", { onclick: () => open({ text }) }, "Try it in the editor"),
+      h(
+        "button.primary",
+        { disabled: !ready, onclick: approve },
+        replaces ? "Approve and replace" : "Approve",
+      ),
+      !wish &&
+        h("button", { onclick: () => open({ text }) }, "Try it in the editor"),
       h("button", { onclick: () => decline(proposal) }, "Decline…"),
     ),
   );
@@ -86,7 +143,10 @@ function toJudge(proposal) {
 /** @param {Proposal} proposal */
 function decline({ id, name }) {
   const form = { reason: "" };
-  const onsubmit = () => finish(`decline ${id}${form.reason.trim() ? ` reason=${quoted(form.reason)}` : ""}`);
+  const onsubmit = () =>
+    finish(
+      `decline ${id}${form.reason.trim() ? ` reason=${quoted(form.reason)}` : ""}`,
+    );
   openDialog(`Decline ${name}`, () =>
     h(
       "form.stack",

@@ -1,0 +1,267 @@
+/**
+ * Saving or proposing a text. It asks first whenever a rule could be lost, or a character left wrong.
+ *
+ * @import { Affected, Fault, OwnRule, RulesPreview } from "../../common/types.js"
+ * @typedef {{text: string, file?: string | null, sha256?: string | null, opened: Record<string, string>, earlier?: string}} Change
+ */
+
+import { BridgeError } from "../../common/client.js";
+import { quoted } from "../../common/commands.js";
+import { h } from "../dom.js";
+import { keep, recall } from "../memory.js";
+import {
+  ask,
+  attempt,
+  client,
+  closeDialog,
+  complain,
+  isGm,
+  openDialog,
+  run,
+  state,
+  tell,
+} from "../session.js";
+import { change, draft, open } from "./draft.js";
+
+// A proposal travels as one table command.
+const COMMAND_LENGTH = 4000;
+
+/** @returns {Record<string, string>} The rules that the editor's text was, when it was opened or last saved. */
+function opened() {
+  const kept = recall("opened");
+  return kept?.text === draft.safe ? kept.rules : {};
+}
+
+/**
+ * @param {OwnRule} rule
+ * @param {string} text
+ */
+export function openRule({ id, sha256 }, text) {
+  open({ text });
+  keep("opened", { text, rules: { [id]: sha256 } });
+}
+
+/** Whether the text may be that of a rule under a new name, whose mistakes would go with `formerly`. */
+export function mayBeRenamed() {
+  return (
+    Boolean(draft.safe.trim() && draft.text.trim()) &&
+    draft.text.split(":")[0] !== draft.safe.split(":")[0]
+  );
+}
+
+export function submitDraft() {
+  const { text, file, sha256, safe } = draft;
+  return submit(
+    { text, file, sha256, opened: opened(), earlier: safe },
+    (sent, saved) => {
+      const isFile = file != null && saved?.file === file;
+      keep("opened", { text: sent, rules: saved?.opened ?? opened() });
+      change({
+        safe: sent,
+        file: isFile ? file : null,
+        sha256: isFile ? saved.sha256 : null,
+      });
+      // What was typed meanwhile stays.
+      if (draft.text === text) change({ text: sent });
+    },
+  );
+}
+
+/**
+ * @param {Change} wanted
+ * @param {(text: string, saved: import("../../common/types.js").SavedRules | null) => void} [done]
+ * @param {boolean} [isSettled] Whether it is known which of its names are new ones for old rules.
+ * @returns {Promise<void>}
+ */
+export async function submit(wanted, done = () => {}, isSettled = false) {
+  const preview = await ask("preview_rules", wanted);
+  if (!preview) return;
+  if (preview.renames.length && !isSettled) {
+    return askOfNames(preview, Boolean(wanted.file), (text) =>
+      submit({ ...wanted, text: text ?? wanted.text }, done, true),
+    );
+  }
+  if (!isGm()) return propose(wanted.text, done);
+  const { replaces, removes, wronged, diagnostics } = preview;
+  if (diagnostics.some((each) => !each.warning))
+    return openDialog("It cannot be saved yet", () => faultList(diagnostics));
+  if (!replaces.length && !removes.length && !wronged.length)
+    return save(wanted, false, done);
+  openDialog("Before you save", () => [
+    consequences(preview),
+    choice(
+      replaces.length || removes.length ? "Replace it" : "Save anyway",
+      () => save(wanted, true, done),
+    ),
+  ]);
+}
+
+/**
+ * @param {RulesPreview} preview
+ * @param {boolean} isFile
+ * @param {(renamed: string | null) => unknown} go
+ */
+function askOfNames({ renames, renamed }, isFile, go) {
+  openDialog("A new name, or a new rule?", () => [
+    renames.map((each) =>
+      h(
+        "p",
+        "Is ",
+        h("b", each.new),
+        " a new name for ",
+        h("b", each.old),
+        "?",
+      ),
+    ),
+    h(
+      "p.muted",
+      "If you rename it, whoever has it keeps it, with their choices and numbers.",
+    ),
+    h(
+      "div.row",
+      h("button", { onclick: () => go(renamed) }, "Rename it"),
+      h(
+        "button",
+        { onclick: () => go(null) },
+        isFile ? "No, it is a new rule" : "Keep both",
+      ),
+    ),
+  ]);
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onclick
+ */
+export function choice(label, onclick) {
+  return h(
+    "div.row",
+    h("button", { onclick: closeDialog }, "Cancel"),
+    h("button.danger", { onclick }, label),
+  );
+}
+
+/**
+ * @param {string} text
+ * @param {(text: string, saved: null) => void} done
+ */
+async function propose(text, done) {
+  const command = `propose ${quoted(text)}`;
+  if ([...command].length > COMMAND_LENGTH) {
+    return complain({
+      message: "This is too long to propose in one piece.",
+      hint: "Propose one rule at a time, or download it for the GM.",
+    });
+  }
+  if (!(await run(command))) return;
+  if (state.dialog) closeDialog();
+  done(text, null);
+  tell("Sent to the GM.");
+}
+
+/**
+ * @param {Change} wanted
+ * @param {boolean} replace
+ * @param {NonNullable<Parameters<typeof submit>[1]>} done
+ */
+async function save(wanted, replace, done) {
+  const saving = client
+    .query("save_rules", { ...wanted, replace })
+    .catch((error) => {
+      if (!(error instanceof BridgeError) || error.code !== "overtaken")
+        throw error;
+      openDialog("Replace the file?", () => [
+        h("p", error.message, " Saving would lose that text."),
+        choice("Replace it", () => save(wanted, true, done)),
+      ]);
+    });
+  const saved = await attempt(saving);
+  if (!saved) return;
+  if (state.dialog) closeDialog();
+  done(wanted.text, saved);
+  tell(
+    [
+      `Saved in ${saved.file}.`,
+      ...saved.off.map((each) => `${each} is still switched off.`),
+    ].join(" "),
+  );
+}
+
+/** Warnings stand out as mistakes do. @param {(Fault & {warning?: boolean})[]} faults */
+export function faultList(faults) {
+  const row = (
+    /** @type {(typeof faults)[number]} */ {
+      warning,
+      line,
+      source,
+      message,
+      hint,
+    },
+  ) =>
+    h(
+      "li",
+      { class: warning ? "doubted" : "faulty" },
+      h(
+        "b",
+        { title: source },
+        warning ? "Warning" : "Mistake",
+        line && `, line ${line}`,
+      ),
+      h("div", h("p", message), hint && h("p.muted", hint)),
+    );
+  return (
+    faults.length > 0 &&
+    h(
+      "ul.diagnostics",
+      { "aria-label": "Mistakes and warnings" },
+      faults.map(row),
+    )
+  );
+}
+
+/** @param {Affected[]} characters */
+export function wrongList(characters) {
+  const row = (/** @type {Affected} */ { name, changes }) =>
+    h(
+      "li.doubted",
+      h("b", name),
+      h(
+        "div",
+        changes.map((each) => h("p", each)),
+      ),
+    );
+  return (
+    characters.length > 0 &&
+    h("ul.diagnostics", { "aria-label": "Left wrong" }, characters.map(row))
+  );
+}
+
+/** @param {RulesPreview} preview */
+export function consequences({ diagnostics, wronged, replaces, removes, off }) {
+  const lost = (
+    /** @type {string} */ verb,
+    /** @type {typeof replaces} */ rules,
+  ) =>
+    rules.map(({ title, text }) =>
+      h(
+        "details.more",
+        { open: rules.length < 3 },
+        h("summary", `It ${verb} ${title}`),
+        h("pre", text),
+      ),
+    );
+  return [
+    faultList(diagnostics),
+    wrongList(wronged),
+    off.map((each) =>
+      h(
+        "p.refusal",
+        `${each} is switched off, and stays off until you switch it on.`,
+      ),
+    ),
+    lost("replaces", replaces),
+    lost("deletes", removes),
+    replaces.length + removes.length > 0 &&
+      h("p.aside", "The old text is kept, and can be restored."),
+  ];
+}
