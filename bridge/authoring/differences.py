@@ -9,10 +9,12 @@ from rulebridge.bridge.table.views import EVERYONE, shown
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import listed
 from rulebridge.dsl.explain.readback import touched
+from rulebridge.dsl.runtime.renames import renames_of
 from rulebridge.dsl.runtime.run import Run
-from rulebridge.dsl.runtime.secrecy import Line
+from rulebridge.dsl.runtime.secrecy import Line, is_for_gm
 from rulebridge.dsl.runtime.world import Entity, State, World
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.names import key_of
 
 _WHOLE_TABLE = {
     s.Rounding: "how division rounds",
@@ -24,12 +26,23 @@ _WHOLE_TABLE = {
 def of_rules(before: m.Rules, after: m.Rules) -> dict[str, list[str]]:
     old, new = _declared(before), _declared(after)
     had, have = ({each.key: each.name for each in rules.packs} for rules in (before, after))
+    renamed = []
+    for thing, former, _ in after.former_names:
+        now = next((key for key in new if key[0] == thing.pack.key and _is_called(key[1], thing.name)), None)
+        was = next((key for key in old if key not in new and _is_called(key[1], former.name)), None)
+        if was and now and now not in old:
+            renamed.append(f"{old.pop(was)[0]} is now called {thing.name}")
+            del new[now]
     return {
         "adds": [title for key, (title, _) in new.items() if key not in old],
         "removes": [title for key, (title, _) in old.items() if key not in new],
-        "changes": [title for key, (title, lines) in new.items() if key in old and old[key][1] != lines],
+        "changes": renamed + [title for key, (title, lines) in new.items() if key in old and old[key][1] != lines],
         "also": [name for key, name in (had | have).items() if (key in had) != (key in have)],
     }
+
+
+def _is_called(title: str, name: str) -> bool:
+    return key_of(title.removesuffix(" (for everyone)")).endswith(f"_{key_of(name)}")
 
 
 def _declared(rules: m.Rules) -> dict[tuple[str, str], tuple[str, list[s.Statement]]]:
@@ -134,6 +147,11 @@ def _changes(old: Entity, new: Entity) -> list[Line]:
     frames = [Run(each.world, SeededDice()).frame(each) for each in (old, new)]
     earlier, later = map(sheets.sheet, frames)
     names = {value.key: value.name for each in (old, new) for value in sheets.sheet_values(each)}
+    renames = renames_of(new.world.rules)
+    for value in (each for each in sheets.sheet_values(old) if each.field in renames.values):
+        if key_of(name := renames.values[value.field][1]) in later["values"] and value.key in earlier["values"]:
+            earlier["values"][key_of(name)] = earlier["values"].pop(value.key)
+            found += [] if value.cap_of else [Line(f"{value.name} is now called {name}")]
     for key, name in names.items():
         was, now = (shown(each["values"][key]) if key in each["values"] else "none" for each in (earlier, later))
         if was != now:
@@ -143,12 +161,22 @@ def _changes(old: Entity, new: Entity) -> list[Line]:
             )
             found.append(Line(said, said if is_open else None))
     had, have = _in_force(old), _in_force(new)
+    for held, feature in list(had.items()):
+        heir = renames.features.get(f"{feature.pack.key}.{feature.key}")
+        if heir and held not in have and (heir[1], heir[0]) in have:
+            had[heir[1], heir[0]] = had.pop(held)
+            said = f"{feature.name} is now called {heir[2]}"
+            found.append(Line(said, None if is_for_gm(feature) or is_for_gm(have[heir[1], heir[0]]) else said))
     for held, feature in (had | have).items():
-        lines = [[line for _, line in each[held].lines] if held in each else None for each in (had, have)]
+        lines = [_own_lines(each[held]) if held in each else None for each in (had, have)]
         if lines[0] != lines[1]:
             found.append(Line(_told(feature, had.get(held), have.get(held), old, new)))
     fresh = (each for each in later["warnings"] if each not in earlier["warnings"] and "It is kept" not in each)
     return found + [Line(each) for each in fresh]
+
+
+def _own_lines(feature: m.Feature) -> list[s.Statement]:
+    return [inner for _, line in feature.lines for inner in line.body if not isinstance(inner, s.Formerly)]
 
 
 def _in_force(entity: Entity) -> dict[tuple[str, str], m.Feature]:
@@ -168,5 +196,5 @@ def _told(feature: m.Feature, was: m.Feature | None, now: m.Feature | None, old:
         return f"the rules for every {feature.name} change{touching}"
     if was and now:
         return f"{feature.name} changes{touching}"
-    kept = "" if feature.kind.key == "rule" else "; it is kept, and works again if the pack returns"
+    kept = "" if feature.kind.key == "rule" else "; it is kept, and works again if it returns"
     return f"{feature.name} starts to apply{touching}" if now else f"{feature.name} stops applying{touching}{kept}"

@@ -1,7 +1,7 @@
 """What saving a draft or deleting a rule does to a table's files. Whatever goes is kept as an earlier version."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -31,6 +31,8 @@ class Saving:
     own: OwnRules
     texts: Mapping[str, str | None]
     rules: Rules
+    # The ids of rules that lose nothing, though they may gain lines or shed a `formerly`.
+    bystanders: Container[str] = ()
     when: float = field(default_factory=time.time)
 
     @cached_property
@@ -56,7 +58,8 @@ class Saving:
 
     @property
     def replaced(self) -> list[OwnRule]:
-        return [old for id, old in self.before.items() if id in self.heirs and self.heirs[id].text != old.text]
+        changed = (old for id, old in self.before.items() if id in self.heirs and self.heirs[id].text != old.text)
+        return [each for each in changed if each.id not in self.bystanders]
 
     @property
     def removed(self) -> list[OwnRule]:
@@ -64,7 +67,8 @@ class Saving:
 
     @property
     def written(self) -> list[OwnRule]:
-        return [new for id, new in self.after.items() if id not in self.before or self.before[id].text != new.text]
+        changed = (new for id, new in self.after.items() if id not in self.before or self.before[id].text != new.text)
+        return [each for each in changed if each.id not in self.bystanders]
 
     def of(self, draft: drafts.Draft) -> list[OwnRule]:
         """The rules that hold a draft's text, whether or not it has changed them."""
@@ -107,7 +111,9 @@ def of_draft(draft: drafts.Draft) -> Saving:
     for file in {each.file for each in own.all if not fresh.isdisjoint(each.head.former)}:
         if text := texts.get(file, own.files[file].text):
             texts[file] = renaming.without_claims(text, fresh, own.kinds)
-    return _checked(own, texts, checked)
+    aimed_at = {rule.id for each in draft.replaces.values() for rule in each}
+    others = (each for each in own.all if not (draft.is_whole and each.file == draft.file))
+    return replace(_checked(own, texts, checked), bystanders={each.id for each in others} - aimed_at)
 
 
 def _placed(draft: drafts.Draft) -> dict[str, str | None]:

@@ -163,6 +163,7 @@ def offers(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
             "held": each in held,
         }
         for each in _on_offer(table.rules, player)
+        if not table.world.is_off(each)
     ]
     return {"name": entity.name, "offers": found}
 

@@ -13,6 +13,7 @@ from websockets.exceptions import ConnectionClosed
 
 from rulebridge.bridge.authoring.rule_files import Reading
 from rulebridge.bridge.host import HostedTable
+from rulebridge.bridge.packs import finding
 from rulebridge.bridge.server import files, limits, protocol
 from rulebridge.bridge.server.addresses import Address
 from rulebridge.bridge.server.clients import Client, Outgoing, turn_away
@@ -65,6 +66,8 @@ class Bridge:
         await self.worker.run(lambda: self.table.play("help"))
         if self.table.rules_error:
             self._tell_of_rules(self.table.rules_error)
+        for each in finding.ignored(self.table.folder.path):
+            self.report(each.render())
         listed, address = files.listed_files(), self.roster.address
         try:
             server = await serve(

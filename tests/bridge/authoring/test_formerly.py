@@ -2,6 +2,7 @@
 
 import pytest
 
+from rulebridge.bridge import queries
 from rulebridge.bridge.host import HostedTable
 from rulebridge.dsl.checker.warnings import warnings
 from rulebridge.dsl.errors import RuleError
@@ -148,3 +149,20 @@ def test_a_rule_that_is_off_uses_no_pick_and_grants_nothing(table, write, play):
     assert (sheet(table)["values"]["picks_left"], total(table, "strike")) == (1, 1 + 2)
     play("enable Kit")
     assert (sheet(table)["values"]["picks_left"], total(table, "strike")) == (0, 1 + 2 - 1)
+    play("disable Spare")
+    assert "Spare" not in [each["name"] for each in queries.answer(table, "offers", {"who": "Birch"}, None)()["offers"]]
+
+
+def test_an_update_that_renames_says_so_and_loses_nothing(table, ask, play):
+    ask("add_pack", text="pack Drills\ncharacter: stat Calm = 1\nknack Deadeye:\n    +2 to sneak\n")
+    table.reload()
+    play("take Deadeye as Birch", "set Calm=4 as Birch")
+    new = (
+        "pack Drills\ncharacter: stat Poise = 1 formerly Calm\nknack Hawkeye:\n    formerly Deadeye\n    +2 to sneak\n"
+    )
+    report = ask("add_pack", text=new)
+    table.reload()
+    assert (report["adds"], report["removes"], report["wronged"]) == ([], [], [])
+    assert report["changes"][0] == "knack Deadeye is now called Hawkeye"
+    assert report["characters"][0]["changes"][:2] == ["Calm is now called Poise", "Deadeye is now called Hawkeye"]
+    assert (total(table, "sneak"), sheet(table)["values"]["poise"]) == (1 + 3 + 2, 4)

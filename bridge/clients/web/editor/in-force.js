@@ -23,6 +23,7 @@ import {
   toggle,
   warningList,
 } from "../widgets.js";
+import { titled } from "../words.js";
 import { edit, showRule } from "./own-rule.js";
 
 const SHOWN_AT_FIRST = 6;
@@ -78,7 +79,8 @@ async function showSettings() {
   const lines = (await run("help settings", { repeatable: true }))?.text.split(
     "\n",
   );
-  if (lines) openDialog("The table's settings", () => sentences(lines));
+  const plain = (/** @type {string} */ line) => line.trim().replace(/^(\S+?)=/, (_, key) => `${titled(key)}: `);
+  if (lines) openDialog("The table's settings", () => sentences(lines.map(plain)));
 }
 
 /** @param {RulesInForce["deleted"][number]} rule */

@@ -54,4 +54,4 @@ def test_a_player_renames_their_rule_and_the_gm_sees_whom_a_change_wrongs(duel, 
     gm.click("Approve")
     expect(gm.page.get_by_role("switch", name="Steel Will on")).not_to_be_checked()
     ann.click("Show the table's settings")
-    expect(ann.dialog).to_contain_text(re.compile("Sudden.Death"))
+    expect(ann.dialog).to_contain_text(re.compile("Sudden death: no", re.IGNORECASE))
