@@ -34,7 +34,7 @@ def propose(context: Context) -> Record | Callable[[], Record]:
     if not words or not words[0].quoted or [each.key for each in words[1:-1]] != ["reading"][: len(words) - 1]:
         raise context.usage("This needs the rule's text in double quotes, with each quote inside it doubled.")
     context.finish_reading()
-    draft = drafts.draft_of(drafts.hosted(context.table), words[0].text)
+    draft = drafts.draft_of(drafts.hosted(context.table), words[0].text, on_disk=context.player is None)
     if not any(logical_lines(Source("proposal", draft.text))):
         raise context.usage("There is no rule in this text.")
     return partial(proposing.vetted, context.request, draft, whole_of(words[2]) if words[1:] else None)

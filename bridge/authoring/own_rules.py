@@ -1,7 +1,7 @@
 """The rules in a table's own files, one by one, wherever each of them stands."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rulebridge.bridge.packs import finding, pins
 from rulebridge.bridge.packs.pieces import Piece, pieces_of
-from rulebridge.bridge.storage.versions import Past
+from rulebridge.bridge.storage.versions import Past, past_of
 from rulebridge.bridge.table.requests import same_player
 from rulebridge.bridge.table.switches import Switch, feature_of, switch_of
 from rulebridge.dsl.errors import Refused
@@ -115,10 +115,12 @@ class OwnRules:
         )
         return "".join(f"{row.rstrip()}\n" for row in rows if row.strip())
 
-    def replaced_by(self, text: str, pieces: Iterable[Piece], within: str) -> dict[Piece, list[OwnRule]]:
-        """For each piece of a draft, the rules whose place it takes. Only files under `within` are open to it."""
+    def replaced_by(self, text: str, pieces: Sequence[Piece], within: str) -> dict[Piece, list[OwnRule]]:
+        """For each piece of a draft, the rules whose place it takes. Outside `within`, only those that a player wrote."""
         by_key: dict[str, list[OwnRule]] = {}
-        for rule in (each for each in self.all if each.file.startswith(within)):
+        wanted = {key for each in pieces for key in (*each.keys, *each.former)}
+        alike = (each for each in self.all if not wanted.isdisjoint(each.head.keys))
+        for rule in (each for each in alike if each.file.startswith(within) or past_of(self.folder, each.id).author):
             for key in rule.head.keys:
                 by_key.setdefault(key, []).append(rule)
         found: dict[Piece, list[OwnRule]] = {}
@@ -129,6 +131,7 @@ class OwnRules:
             found[piece] = list(dict.fromkeys(house or (same if piece.kind else [])))
         files = set(PLACE.findall(text))
         for piece in (each for each in pieces if not each.is_named):
-            alike = by_key.get(piece.keys[0], ())
-            found[piece] = [each for each in alike if each.file in files or each.text == piece.text]
+            found[piece] = [
+                each for each in by_key.get(piece.keys[0], ()) if each.file in files or each.text == piece.text
+            ]
         return found

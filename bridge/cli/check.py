@@ -7,6 +7,7 @@ import click
 
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.cli._terminal import counted, say
+from rulebridge.bridge.packs import finding
 from rulebridge.bridge.storage import surroundings
 from rulebridge.dsl.checker.warnings import diagnose
 from rulebridge.dsl.errors import RuleError
@@ -29,7 +30,8 @@ def command(
     def look() -> tuple[list[Source], list[RuleError]]:
         sources = surroundings.of_files(files, rule_files, system)
         asked = {each for each in sources if _options.is_among(each, files)}
-        return sources, diagnose([parse_file(each) for each in sources], asked.__contains__)[1]
+        ignored = finding.ignored(table) if (table := surroundings.table_of(files[0])) else []
+        return sources, diagnose([parse_file(each) for each in sources], asked.__contains__)[1] + ignored
 
     with _options.json_errors(as_json):
         sources, found = look()

@@ -79,8 +79,10 @@ async function showSettings() {
   const lines = (await run("help settings", { repeatable: true }))?.text.split(
     "\n",
   );
-  const plain = (/** @type {string} */ line) => line.trim().replace(/^(\S+?)=/, (_, key) => `${titled(key)}: `);
-  if (lines) openDialog("The table's settings", () => sentences(lines.map(plain)));
+  const plain = (/** @type {string} */ line) =>
+    line.trim().replace(/^(\S+?)=/, (_, key) => `${titled(key)}: `);
+  if (lines)
+    openDialog("The table's settings", () => sentences(lines.map(plain)));
 }
 
 /** @param {RulesInForce["deleted"][number]} rule */
