@@ -116,7 +116,7 @@ class OwnRules:
         return "".join(f"{row.rstrip()}\n" for row in rows if row.strip())
 
     def replaced_by(self, text: str, pieces: Sequence[Piece], within: str) -> dict[Piece, list[OwnRule]]:
-        """For each piece of a draft, the rules whose place it takes. Outside `within`, only those that a player wrote."""
+        """For each piece of a draft, the rules whose place it takes. Outside `within`, only players' rules count."""
         by_key: dict[str, list[OwnRule]] = {}
         wanted = {key for each in pieces for key in (*each.keys, *each.former)}
         alike = (each for each in self.all if not wanted.isdisjoint(each.head.keys))

@@ -131,7 +131,9 @@ def preview_rules(table: Table, args: Mapping[str, Any], player: str | None) -> 
 def _renames(draft: drafts.Draft, given: Changing, player: str | None) -> tuple[list[tuple[str, str]], str]:
     own = draft.own
     if draft.opened in own.files:
-        before = [each for each in own.all if each.file == draft.opened]
+        # What was written there since it was opened has not been renamed by whoever saves.
+        is_as_opened = given.sha256 in (None, digest(own.files[draft.opened].text))
+        before = [each for each in own.all if each.file == draft.opened and is_as_opened]
     else:
         both = (draft, replace(draft, text=given.earlier))
         ids = [*given.opened, *(rule.id for one in both for each in one.replaces.values() for rule in each)]
