@@ -17,10 +17,7 @@ import { trialCard } from "./trial.js";
 export function editorView() {
   const { review } = findings;
   const current = findings.text === draft.text;
-  const ready =
-    current &&
-    Boolean(review?.ok) &&
-    (Boolean(review?.readback.length) || draft.file != null);
+  const ready = current && Boolean(review?.ok) && (Boolean(review?.readback.length) || draft.file != null);
   const disabled = !ready && !(current && mayBeRenamed());
   const send = h(
     "button.primary",
@@ -33,12 +30,7 @@ export function editorView() {
       h(
         "div",
         h("h1", "Rules"),
-        h(
-          "p.muted",
-          isGm()
-            ? "What you save is in force at once."
-            : "Write a rule, try it, and propose it.",
-        ),
+        h("p.muted", isGm() ? "What you save is in force at once." : "Write a rule, try it, and propose it."),
       ),
       h(
         "div.tools",
@@ -54,66 +46,30 @@ export function editorView() {
         "div.column",
         card(
           "Editor",
-          h(
-            "span.muted",
-            draft.file,
-            draft.file && draft.text !== draft.safe && " (changed)",
-          ),
+          h("span.muted", draft.file, draft.file && draft.text !== draft.safe && " (changed)"),
           codeArea(current ? (review?.diagnostics ?? []) : []),
-          h(
-            "p.aside",
-            { id: "editor-keys" },
-            "Tab indents. Escape, then Tab, leaves the editor.",
-          ),
-          !findings.kept &&
-            h(
-              "p.refusal",
-              "This browser will not keep your text. Download it before you leave.",
-            ),
+          h("p.aside", { id: "editor-keys" }, "Tab indents. Escape, then Tab, leaves the editor."),
+          !findings.kept && h("p.refusal", "This browser will not keep your text. Download it before you leave."),
           verdict(current),
-          h(
-            "div.row",
-            send,
-            h(
-              "button",
-              { disabled: !draft.text.trim(), onclick: downloadDraft },
-              "Download",
-            ),
-          ),
+          h("div.row", send, h("button", { disabled: !draft.text.trim(), onclick: downloadDraft }, "Download")),
         ),
-        review &&
-          review.readback.length > 0 &&
-          card("In plain English", null, sentences(review.readback)),
+        review && review.readback.length > 0 && card("In plain English", null, sentences(review.readback)),
       ),
       h(
         "div.column.beside",
         review?.effect
           ? trialCard(review.effect)
-          : card(
-              "Try it",
-              null,
-              h(
-                "p.plotting",
-                "Once a rule has no mistakes, its odds are drawn here.",
-              ),
-            ),
+          : card("Try it", null, h("p.plotting", "Once a rule has no mistakes, its odds are drawn here.")),
       ),
     ),
-    h(
-      "div.columns",
-      h("div.column", inForceCard()),
-      isGm() && h("div.column", packsCard()),
-    ),
+    h("div.columns", h("div.column", inForceCard()), isGm() && h("div.column", packsCard())),
   ];
 }
 
 /** @param {boolean} current */
 function verdict(current) {
   const { review } = findings;
-  const waiting =
-    client.status.state === "connected"
-      ? "Checking…"
-      : "It is checked when the connection returns.";
+  const waiting = client.status.state === "connected" ? "Checking…" : "It is checked when the connection returns.";
   const words = !draft.text.trim()
     ? ""
     : !current
@@ -128,39 +84,19 @@ function verdict(current) {
 }
 
 function downloadDraft() {
-  download(
-    draft.file?.split("/").pop() ?? `${findings.review?.name ?? "draft"}.rules`,
-    draft.text,
-  );
+  download(draft.file?.split("/").pop() ?? `${findings.review?.name ?? "draft"}.rules`, draft.text);
 }
 
 async function openExamples() {
   /** @type {{name: string, about: string, text: string}[] | null} */
   const examples = await ask("cookbook");
   const form = { search: "" };
-  const row = (
-    /** @type {NonNullable<typeof examples>[number]} */ { name, about, text },
-  ) =>
-    h(
-      "button.action",
-      { key: name, onclick: () => open({ text }) },
-      h("b", name),
-      " ",
-      h("small", about),
-    );
+  const row = (/** @type {NonNullable<typeof examples>[number]} */ { name, about, text }) =>
+    h("button.action", { key: name, onclick: () => open({ text }) }, h("b", name), " ", h("small", about));
   if (!examples) return;
   openDialog("Start from an example", () => [
-    input(form, "search", {
-      type: "search",
-      "aria-label": "Find an example",
-      placeholder: "Find an example",
-    }),
-    h(
-      "div.stack",
-      examples
-        .filter((each) => mentions(`${each.name} ${each.about}`, form.search))
-        .map(row),
-    ),
+    input(form, "search", { type: "search", "aria-label": "Find an example", placeholder: "Find an example" }),
+    h("div.stack", examples.filter((each) => mentions(`${each.name} ${each.about}`, form.search)).map(row)),
   ]);
 }
 
@@ -175,9 +111,7 @@ async function openFiles() {
   openDialog("The table's files", () =>
     h(
       "div.stack",
-      files.map((each) =>
-        h("button.action", { onclick: () => pick(each) }, each),
-      ),
+      files.map((each) => h("button.action", { onclick: () => pick(each) }, each)),
       !files.length && h("p.empty", "None yet."),
     ),
   );

@@ -6,15 +6,7 @@
 
 import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
-import {
-  ask,
-  closeDialog,
-  finish,
-  isGm,
-  openDialog,
-  run,
-  tell,
-} from "../session.js";
+import { ask, closeDialog, finish, isGm, openDialog, run, tell } from "../session.js";
 import { input, labelled } from "../widgets.js";
 import { choice, openRule, submit } from "./saving.js";
 
@@ -34,11 +26,7 @@ export async function showRule(id, row) {
   const rule = await ask("own_rule", { id });
   if (!rule) return;
   const wish = row?.off ? "enable" : "disable";
-  const from = [
-    rule.author && `Proposed by ${rule.author}.`,
-    rule.file && `It is in ${rule.file}.`,
-    held(rule),
-  ];
+  const from = [rule.author && `Proposed by ${rule.author}.`, rule.file && `It is in ${rule.file}.`, held(rule)];
   openDialog(row?.name ?? rule.title, () => [
     h("p.muted", rule.text ? from.filter(Boolean).join(" ") : "It is deleted."),
     rule.text && [
@@ -49,11 +37,7 @@ export async function showRule(id, row) {
         rule.name && h("button", { onclick: () => rename(rule) }, "Rename…"),
         !isGm() &&
           row?.switch &&
-          h(
-            "button",
-            { onclick: () => propose(wish, id) },
-            `Ask to switch ${row.off ? "on" : "off"}`,
-          ),
+          h("button", { onclick: () => propose(wish, id) }, `Ask to switch ${row.off ? "on" : "off"}`),
         h("button.danger", { onclick: () => remove(rule, row) }, "Delete…"),
       ),
     ],
@@ -69,10 +53,7 @@ export async function showRule(id, row) {
 
 /** @param {OwnRule} rule */
 function held({ holders }) {
-  return (
-    holders.length > 0 &&
-    `${names.format(holders)} ${holders.length > 1 ? "have" : "has"} it.`
-  );
+  return holders.length > 0 && `${names.format(holders)} ${holders.length > 1 ? "have" : "has"} it.`;
 }
 
 /**
@@ -80,30 +61,19 @@ function held({ holders }) {
  * @param {OwnRule["versions"][number]} earlier
  */
 function version(rule, { text, until, by }) {
-  const when = new Date(until * 1000).toLocaleString(undefined, {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
+  const when = new Date(until * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const restore = async () => {
     const opened = { [rule.id]: rule.sha256 };
     const preview = await ask("preview_rules", { text, opened });
     // Under whatever name, it is the same rule.
-    if (preview)
-      await submit({ text: preview.renamed, opened }, undefined, true);
+    if (preview) await submit({ text: preview.renamed, opened }, undefined, true);
   };
   return h(
     "li",
     h(
       "div.line",
       h("small", `Until ${when}`, by && `, by ${by}`),
-      h(
-        "span.tools",
-        h(
-          "button.quiet",
-          { onclick: restore },
-          isGm() ? "Restore" : "Ask to restore",
-        ),
-      ),
+      h("span.tools", h("button.quiet", { onclick: restore }, isGm() ? "Restore" : "Ask to restore")),
     ),
     h("pre", text),
   );
@@ -113,24 +83,16 @@ function version(rule, { text, until, by }) {
 function rename({ id, name, sha256 }) {
   const form = { name };
   const onsubmit = async () => {
-    const text = (await ask("own_rule", { id, rename: form.name?.trim() }))
-      ?.text;
+    const text = (await ask("own_rule", { id, rename: form.name?.trim() }))?.text;
     if (text) await submit({ text, opened: { [id]: sha256 } }, undefined, true);
   };
   openDialog(`Rename ${name}`, () =>
     h(
       "form.stack",
       { onsubmit },
-      labelled(
-        "New name",
-        input(form, "name", { required: true, pattern: ".*\\S.*" }),
-      ),
+      labelled("New name", input(form, "name", { required: true, pattern: ".*\\S.*" })),
       h("p.muted", "Whoever has it keeps it, with their choices and numbers."),
-      h(
-        "button.primary",
-        { type: "submit" },
-        isGm() ? "Rename" : "Propose to the GM",
-      ),
+      h("button.primary", { type: "submit" }, isGm() ? "Rename" : "Propose to the GM"),
     ),
   );
 }
@@ -150,37 +112,25 @@ async function propose(wish, id) {
 async function remove(rule, row) {
   const { id, holders } = rule;
   const name = rule.name ?? rule.title;
-  const affected = isGm()
-    ? await ask("delete_rule", { id, preview: true })
-    : [];
+  const affected = isGm() ? await ask("delete_rule", { id, preview: true }) : [];
   if (!affected) return;
   const form = { drop: false };
   const carryOut = async () => {
-    for (const who of form.drop && row ? holders : [])
-      await run(`drop ${row?.ref} as ${quoted(who)} waive=all`);
+    for (const who of form.drop && row ? holders : []) await run(`drop ${row?.ref} as ${quoted(who)} waive=all`);
     if (!(await ask("delete_rule", { id }))) return;
     closeDialog();
     tell(`${name} is deleted. It can be restored under Deleted rules.`);
   };
-  const onchange = (/** @type {any} */ event) =>
-    void (form.drop = event.target.checked);
+  const onchange = (/** @type {any} */ event) => void (form.drop = event.target.checked);
   openDialog(`Delete ${name}`, () => [
     h("p", held(rule) || (!affected.length && "Nobody has it.")),
     h(
       "ul.says",
-      affected.map((each) =>
-        h("li", `${each.name}: ${each.changes.join("; ")}`),
-      ),
+      affected.map((each) => h("li", `${each.name}: ${each.changes.join("; ")}`)),
     ),
     isGm() &&
       holders.length > 0 &&
-      h(
-        "label.line",
-        h("input", { type: "checkbox", checked: form.drop, onchange }),
-        "Take it off their sheets too",
-      ),
-    isGm()
-      ? choice("Delete it", carryOut)
-      : choice("Ask the GM to delete it", () => propose("delete", id)),
+      h("label.line", h("input", { type: "checkbox", checked: form.drop, onchange }), "Take it off their sheets too"),
+    isGm() ? choice("Delete it", carryOut) : choice("Ask the GM to delete it", () => propose("delete", id)),
   ]);
 }

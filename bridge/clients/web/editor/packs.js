@@ -8,17 +8,7 @@
 import { BridgeError } from "../../common/client.js";
 import { h, redraw } from "../dom.js";
 import { download, encoded, filePicker } from "../files.js";
-import {
-  ask,
-  client,
-  closeDialog,
-  complain,
-  isGm,
-  onRefresh,
-  openDialog,
-  state,
-  tell,
-} from "../session.js";
+import { ask, client, closeDialog, complain, isGm, onRefresh, openDialog, state, tell } from "../session.js";
 import { card, input, labelled } from "../widgets.js";
 import { faultList, wrongList } from "./saving.js";
 
@@ -27,15 +17,10 @@ let listed = { packs: [], available: [], game: null };
 
 onRefresh(async () => {
   const { game } = state;
-  if (isGm() && state.tab === "rules" && listed.game !== game)
-    listed = { ...listed, ...(await ask("packs")), game };
+  if (isGm() && state.tab === "rules" && listed.game !== game) listed = { ...listed, ...(await ask("packs")), game };
 });
 
-addEventListener(
-  "dragover",
-  (event) =>
-    event.dataTransfer?.types.includes("Files") && event.preventDefault(),
-);
+addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file) return;
@@ -46,11 +31,7 @@ addEventListener("drop", (event) => {
 
 /** @param {File} file */
 async function receive(file) {
-  if (!isGm())
-    return complain({
-      message: "Only the GM can add a pack.",
-      hint: "Send them the file.",
-    });
+  if (!isGm()) return complain({ message: "Only the GM can add a pack.", hint: "Send them the file." });
   const data = await encoded(file, "add");
   if (data != null) await add(file.name, { data, filename: file.name });
 }
@@ -60,19 +41,15 @@ async function receive(file) {
  * @param {Record<string, string>} source
  */
 function add(title, source) {
-  return confirm(
-    `Add ${title}`,
-    client.query("preview_pack", source),
-    ({ pack, tests, replaces }) => {
-      const force = tests.failed.length > 0;
-      return {
-        label: `${replaces ? "Update" : "Add"} it${force ? " anyway" : ""}`,
-        query: "add_pack",
-        args: { ...source, sha256: pack.sha256, force },
-        done: replaces ? "is updated" : "is added",
-      };
-    },
-  );
+  return confirm(`Add ${title}`, client.query("preview_pack", source), ({ pack, tests, replaces }) => {
+    const force = tests.failed.length > 0;
+    return {
+      label: `${replaces ? "Update" : "Add"} it${force ? " anyway" : ""}`,
+      query: "add_pack",
+      args: { ...source, sha256: pack.sha256, force },
+      done: replaces ? "is updated" : "is added",
+    };
+  });
 }
 
 /** @param {string} name */
@@ -111,17 +88,8 @@ async function confirm(title, coming, planFor) {
       refusal && refused(refusal),
       seen && previewBody(seen),
       busy
-        ? h(
-            "p.muted",
-            { role: "status" },
-            "Trying it against the table's rules…",
-          )
-        : seen &&
-          h(
-            "button.primary",
-            { onclick: () => carryOut(seen) },
-            planFor(seen).label,
-          ),
+        ? h("p.muted", { role: "status" }, "Trying it against the table's rules…")
+        : seen && h("button.primary", { onclick: () => carryOut(seen) }, planFor(seen).label),
     ];
   });
   try {
@@ -136,9 +104,7 @@ async function confirm(title, coming, planFor) {
 
 /** Where the pack has mistakes, the hint lists them all. @param {BridgeError} error */
 function refused({ message, hint }) {
-  const rows = hint.includes(message)
-    ? hint.split("\n")
-    : [`${message} ${hint}`];
+  const rows = hint.includes(message) ? hint.split("\n") : [`${message} ${hint}`];
   return [
     h("p", "Nothing was changed."),
     h(
@@ -163,19 +129,12 @@ function previewBody({
   warnings,
   tests,
 }) {
-  const isSame =
-    replaces && ![adds, removes, changes].some((each) => each.length);
+  const isSame = replaces && ![adds, removes, changes].some((each) => each.length);
   /** @type {[string, string[]][]} */
   const lists = [
-    [
-      "Tests that fail",
-      tests.failed.map((each) => `${each.test}: ${each.message}`),
-    ],
+    ["Tests that fail", tests.failed.map((each) => `${each.test}: ${each.message}`)],
     ["Overrides", overrides],
-    [
-      "Characters affected",
-      characters.map((each) => `${each.name}: ${each.changes.join("; ")}`),
-    ],
+    ["Characters affected", characters.map((each) => `${each.name}: ${each.changes.join("; ")}`)],
     ["Adds", adds],
     ["Changes", changes],
     ["Removes", removes],
@@ -192,8 +151,7 @@ function previewBody({
           `It replaces ${replaces.version ? `version ${replaces.version}` : "the one here"}.`,
           isSame && " No rule changes.",
         ),
-      tests.passed > 0 &&
-        h("p.sound", `Its own tests: ${tests.passed} passed.`),
+      tests.passed > 0 && h("p.sound", `Its own tests: ${tests.passed} passed.`),
     ),
     faultList(warnings.map((each) => ({ ...each, warning: true }))),
     wrongList(wronged),
@@ -237,14 +195,7 @@ function shareHouseRules() {
   const { name, author, version } = listed.shared ?? {};
   const form = { name: name ?? "", author: author ?? "" };
   const onsubmit = async () => {
-    if (
-      !(await share({
-        house: true,
-        name: form.name,
-        author: form.author || undefined,
-      }))
-    )
-      return;
+    if (!(await share({ house: true, name: form.name, author: form.author || undefined }))) return;
     closeDialog();
     listed = { ...listed, ...(await ask("packs")), game: listed.game };
     tell(`Shared as ${form.name} ${listed.shared?.version}.`);
@@ -253,19 +204,9 @@ function shareHouseRules() {
     h(
       "form.stack",
       { onsubmit },
-      h(
-        "p.muted",
-        "They become one pack, which another table can add. Those switched off are left out.",
-      ),
-      version &&
-        h(
-          "p.muted",
-          `Last time it was version ${version}. That rises if the rules have changed.`,
-        ),
-      h(
-        "p.muted",
-        "It holds your comments and GM-only rules too. Read it before you post it.",
-      ),
+      h("p.muted", "They become one pack, which another table can add. Those switched off are left out."),
+      version && h("p.muted", `Last time it was version ${version}. That rises if the rules have changed.`),
+      h("p.muted", "It holds your comments and GM-only rules too. Read it before you post it."),
       labelled("Pack name", input(form, "name", { required: true })),
       labelled("Author", input(form, "author")),
       h("button.primary", { type: "submit" }, "Download"),
@@ -274,20 +215,14 @@ function shareHouseRules() {
 }
 
 export function packsCard() {
-  const button = (
-    /** @type {string} */ verb,
-    /** @type {string} */ name,
-    /** @type {() => unknown} */ onclick,
-  ) => h("button.quiet", { "aria-label": `${verb} ${name}`, onclick }, verb);
+  const button = (/** @type {string} */ verb, /** @type {string} */ name, /** @type {() => unknown} */ onclick) =>
+    h("button.quiet", { "aria-label": `${verb} ${name}`, onclick }, verb);
   const added = listed.packs.map((pack) => {
     const { name, state: standing } = pack;
     const tools = [
-      (standing === "changed" || standing === "missing") &&
-        h("span.mark", standing),
+      (standing === "changed" || standing === "missing") && h("span.mark", standing),
       button("Download", name, () => share({ name })),
-      standing !== "own" &&
-        standing !== "needed" &&
-        button("Remove", name, () => remove(name)),
+      standing !== "own" && standing !== "needed" && button("Remove", name, () => remove(name)),
     ];
     return h("li", { key: name }, packLine(pack, tools));
   });
@@ -306,10 +241,7 @@ export function packsCard() {
     "Packs",
     h("button.quiet", { onclick: shareHouseRules }, "Share house rules"),
     h("ul.list", added),
-    filePicker(
-      ["Drop a pack anywhere on the page, or ", h("u", "choose a file")],
-      receive,
-    ),
+    filePicker(["Drop a pack anywhere on the page, or ", h("u", "choose a file")], receive),
     shipped.length > 0 && [h("h3", "Ready to add"), h("ul.list", shipped)],
   );
 }

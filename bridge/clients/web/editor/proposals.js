@@ -6,16 +6,7 @@
 
 import { quoted } from "../../common/commands.js";
 import { h, redraw } from "../dom.js";
-import {
-  ask,
-  finish,
-  isGm,
-  onRefresh,
-  openDialog,
-  run,
-  state,
-  tell,
-} from "../session.js";
+import { ask, finish, isGm, onRefresh, openDialog, run, state, tell } from "../session.js";
 import { card, input, labelled, sentences } from "../widgets.js";
 import { open } from "./draft.js";
 import { consequences, wrongList } from "./saving.js";
@@ -27,11 +18,9 @@ const reviews = new Map();
 
 onRefresh(async (isOutdated) => {
   if (!isGm() && state.tab !== "rules") return;
-  if (isOutdated("proposals"))
-    proposals = (await ask("proposals")) ?? proposals;
+  if (isOutdated("proposals")) proposals = (await ask("proposals")) ?? proposals;
   // A preview says who would be left wrong, and what is switched off.
-  if (isOutdated("offers"))
-    for (const each of reviews.values()) each.isStale = true;
+  if (isOutdated("offers")) for (const each of reviews.values()) each.isStale = true;
   if (isGm() && state.tab === "rules") void reviewAll();
 });
 
@@ -42,14 +31,9 @@ async function reviewAll() {
     const kept = { ...last, game: state.game, isStale: false };
     reviews.set(id, kept);
     if (!wish)
-      Object.assign(kept, {
-        review: await ask("review", { text }),
-        preview: await ask("preview_rules", { text }),
-      });
+      Object.assign(kept, { review: await ask("review", { text }), preview: await ask("preview_rules", { text }) });
     if (wish === "delete" && rule)
-      Object.assign(kept, {
-        affected: await ask("delete_rule", { id: rule, preview: true }),
-      });
+      Object.assign(kept, { affected: await ask("delete_rule", { id: rule, preview: true }) });
     redraw();
   }
 }
@@ -61,11 +45,7 @@ export function waitingProposals() {
 export function proposalsCard() {
   return (
     proposals.length > 0 &&
-    card(
-      isGm() ? "Proposals" : "Your proposals",
-      null,
-      h("ul.list", proposals.map(isGm() ? toJudge : own)),
-    )
+    card(isGm() ? "Proposals" : "Your proposals", null, h("ul.list", proposals.map(isGm() ? toJudge : own)))
   );
 }
 
@@ -81,11 +61,7 @@ function own({ id, title, text, wish, declined, reason }) {
       h(
         "span.tools",
         !wish && h("button.quiet", { onclick: () => open({ text }) }, "Edit"),
-        h(
-          "button.quiet",
-          { onclick: () => run(`decline ${id}`) },
-          declined ? "Remove" : "Take back",
-        ),
+        h("button.quiet", { onclick: () => run(`decline ${id}`) }, declined ? "Remove" : "Take back"),
       ),
     ),
     reason && h("p.note", reason),
@@ -96,45 +72,26 @@ function own({ id, title, text, wish, declined, reason }) {
 function toJudge(proposal) {
   const { id, title, text, player, wish } = proposal;
   const { review, preview, affected } = reviews.get(id) ?? {};
-  const replaces =
-    preview && preview.replaces.length + preview.removes.length > 0;
-  const ready =
-    wish || (preview && preview.diagnostics.every((each) => each.warning));
+  const replaces = preview && preview.replaces.length + preview.removes.length > 0;
+  const ready = wish || (preview && preview.diagnostics.every((each) => each.warning));
   const outcome = wish
     ? "Done."
     : preview?.off.length
       ? `${title} is approved, and switched off.`
       : `${title} is in force.`;
-  const approve = async () =>
-    (await run(`approve ${id}${replaces ? " replace=yes" : ""}`)) &&
-    tell(outcome);
+  const approve = async () => (await run(`approve ${id}${replaces ? " replace=yes" : ""}`)) && tell(outcome);
   return h(
     "li.proposal",
     { key: id },
     h("div.line", h("b", title), h("span.muted", `from ${player ?? "the GM"}`)),
-    !wish &&
-      h(
-        "div.columns",
-        h("pre", text),
-        review ? sentences(review.readback) : h("p.muted", "Checking…"),
-      ),
+    !wish && h("div.columns", h("pre", text), review ? sentences(review.readback) : h("p.muted", "Checking…")),
     preview &&
-      consequences({
-        ...preview,
-        diagnostics: review?.diagnostics.length
-          ? review.diagnostics
-          : preview.diagnostics,
-      }),
+      consequences({ ...preview, diagnostics: review?.diagnostics.length ? review.diagnostics : preview.diagnostics }),
     affected && wrongList(affected),
     h(
       "div.row",
-      h(
-        "button.primary",
-        { disabled: !ready, onclick: approve },
-        replaces ? "Approve and replace" : "Approve",
-      ),
-      !wish &&
-        h("button", { onclick: () => open({ text }) }, "Try it in the editor"),
+      h("button.primary", { disabled: !ready, onclick: approve }, replaces ? "Approve and replace" : "Approve"),
+      !wish && h("button", { onclick: () => open({ text }) }, "Try it in the editor"),
       h("button", { onclick: () => decline(proposal) }, "Decline…"),
     ),
   );
@@ -143,10 +100,7 @@ function toJudge(proposal) {
 /** @param {Proposal} proposal */
 function decline({ id, name }) {
   const form = { reason: "" };
-  const onsubmit = () =>
-    finish(
-      `decline ${id}${form.reason.trim() ? ` reason=${quoted(form.reason)}` : ""}`,
-    );
+  const onsubmit = () => finish(`decline ${id}${form.reason.trim() ? ` reason=${quoted(form.reason)}` : ""}`);
   openDialog(`Decline ${name}`, () =>
     h(
       "form.stack",

@@ -9,18 +9,7 @@ import { BridgeError } from "../../common/client.js";
 import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { keep, recall } from "../memory.js";
-import {
-  ask,
-  attempt,
-  client,
-  closeDialog,
-  complain,
-  isGm,
-  openDialog,
-  run,
-  state,
-  tell,
-} from "../session.js";
+import { ask, attempt, client, closeDialog, complain, isGm, openDialog, run, state, tell } from "../session.js";
 import { change, draft, open } from "./draft.js";
 
 // A proposal travels as one table command.
@@ -43,28 +32,18 @@ export function openRule({ id, sha256 }, text) {
 
 /** Whether the text may be that of a rule under a new name, whose mistakes would go with `formerly`. */
 export function mayBeRenamed() {
-  return (
-    Boolean(draft.safe.trim() && draft.text.trim()) &&
-    draft.text.split(":")[0] !== draft.safe.split(":")[0]
-  );
+  return Boolean(draft.safe.trim() && draft.text.trim()) && draft.text.split(":")[0] !== draft.safe.split(":")[0];
 }
 
 export function submitDraft() {
   const { text, file, sha256, safe } = draft;
-  return submit(
-    { text, file, sha256, opened: opened(), earlier: safe },
-    (sent, saved) => {
-      const isFile = file != null && saved?.file === file;
-      keep("opened", { text: sent, rules: saved?.opened ?? opened() });
-      change({
-        safe: sent,
-        file: isFile ? file : null,
-        sha256: isFile ? saved.sha256 : null,
-      });
-      // What was typed meanwhile stays.
-      if (draft.text === text) change({ text: sent });
-    },
-  );
+  return submit({ text, file, sha256, opened: opened(), earlier: safe }, (sent, saved) => {
+    const isFile = file != null && saved?.file === file;
+    keep("opened", { text: sent, rules: saved?.opened ?? opened() });
+    change({ safe: sent, file: isFile ? file : null, sha256: isFile ? saved.sha256 : null });
+    // What was typed meanwhile stays.
+    if (draft.text === text) change({ text: sent });
+  });
 }
 
 /**
@@ -85,14 +64,10 @@ export async function submit(wanted, done = () => {}, isSettled = false) {
   const { replaces, removes, wronged, diagnostics } = preview;
   if (diagnostics.some((each) => !each.warning))
     return openDialog("It cannot be saved yet", () => faultList(diagnostics));
-  if (!replaces.length && !removes.length && !wronged.length)
-    return save(wanted, false, done);
+  if (!replaces.length && !removes.length && !wronged.length) return save(wanted, false, done);
   openDialog("Before you save", () => [
     consequences(preview),
-    choice(
-      replaces.length || removes.length ? "Replace it" : "Save anyway",
-      () => save(wanted, true, done),
-    ),
+    choice(replaces.length || removes.length ? "Replace it" : "Save anyway", () => save(wanted, true, done)),
   ]);
 }
 
@@ -103,28 +78,12 @@ export async function submit(wanted, done = () => {}, isSettled = false) {
  */
 function askOfNames({ renames, renamed }, isFile, go) {
   openDialog("A new name, or a new rule?", () => [
-    renames.map((each) =>
-      h(
-        "p",
-        "Is ",
-        h("b", each.new),
-        " a new name for ",
-        h("b", each.old),
-        "?",
-      ),
-    ),
-    h(
-      "p.muted",
-      "If you rename it, whoever has it keeps it, with their choices and numbers.",
-    ),
+    renames.map((each) => h("p", "Is ", h("b", each.new), " a new name for ", h("b", each.old), "?")),
+    h("p.muted", "If you rename it, whoever has it keeps it, with their choices and numbers."),
     h(
       "div.row",
       h("button", { onclick: () => go(renamed) }, "Rename it"),
-      h(
-        "button",
-        { onclick: () => go(null) },
-        isFile ? "No, it is a new rule" : "Keep both",
-      ),
+      h("button", { onclick: () => go(null) }, isFile ? "No, it is a new rule" : "Keep both"),
     ),
   ]);
 }
@@ -134,11 +93,7 @@ function askOfNames({ renames, renamed }, isFile, go) {
  * @param {() => unknown} onclick
  */
 export function choice(label, onclick) {
-  return h(
-    "div.row",
-    h("button", { onclick: closeDialog }, "Cancel"),
-    h("button.danger", { onclick }, label),
-  );
+  return h("div.row", h("button", { onclick: closeDialog }, "Cancel"), h("button.danger", { onclick }, label));
 }
 
 /**
@@ -165,58 +120,30 @@ async function propose(text, done) {
  * @param {NonNullable<Parameters<typeof submit>[1]>} done
  */
 async function save(wanted, replace, done) {
-  const saving = client
-    .query("save_rules", { ...wanted, replace })
-    .catch((error) => {
-      if (!(error instanceof BridgeError) || error.code !== "overtaken")
-        throw error;
-      openDialog("Replace the file?", () => [
-        h("p", error.message, " Saving would lose that text."),
-        choice("Replace it", () => save(wanted, true, done)),
-      ]);
-    });
+  const saving = client.query("save_rules", { ...wanted, replace }).catch((error) => {
+    if (!(error instanceof BridgeError) || error.code !== "overtaken") throw error;
+    openDialog("Replace the file?", () => [
+      h("p", error.message, " Saving would lose that text."),
+      choice("Replace it", () => save(wanted, true, done)),
+    ]);
+  });
   const saved = await attempt(saving);
   if (!saved) return;
   if (state.dialog) closeDialog();
   done(wanted.text, saved);
-  tell(
-    [
-      `Saved in ${saved.file}.`,
-      ...saved.off.map((each) => `${each} is still switched off.`),
-    ].join(" "),
-  );
+  tell([`Saved in ${saved.file}.`, ...saved.off.map((each) => `${each} is still switched off.`)].join(" "));
 }
 
 /** Warnings stand out as mistakes do. @param {(Fault & {warning?: boolean})[]} faults */
 export function faultList(faults) {
-  const row = (
-    /** @type {(typeof faults)[number]} */ {
-      warning,
-      line,
-      source,
-      message,
-      hint,
-    },
-  ) =>
+  const row = (/** @type {(typeof faults)[number]} */ { warning, line, source, message, hint }) =>
     h(
       "li",
       { class: warning ? "doubted" : "faulty" },
-      h(
-        "b",
-        { title: source },
-        warning ? "Warning" : "Mistake",
-        line && `, line ${line}`,
-      ),
-      h("div", h("p", message), hint && h("p.muted", hint)),
+      h("b", { title: source }, line && `Line ${line}`),
+      h("div", h("p", warning && h("b", "Warning: "), message), hint && h("p.muted", hint)),
     );
-  return (
-    faults.length > 0 &&
-    h(
-      "ul.diagnostics",
-      { "aria-label": "Mistakes and warnings" },
-      faults.map(row),
-    )
-  );
+  return faults.length > 0 && h("ul.diagnostics", { "aria-label": "Mistakes and warnings" }, faults.map(row));
 }
 
 /** @param {Affected[]} characters */
@@ -230,38 +157,21 @@ export function wrongList(characters) {
         changes.map((each) => h("p", each)),
       ),
     );
-  return (
-    characters.length > 0 &&
-    h("ul.diagnostics", { "aria-label": "Left wrong" }, characters.map(row))
-  );
+  return characters.length > 0 && h("ul.diagnostics", { "aria-label": "Left wrong" }, characters.map(row));
 }
 
 /** @param {RulesPreview} preview */
 export function consequences({ diagnostics, wronged, replaces, removes, off }) {
-  const lost = (
-    /** @type {string} */ verb,
-    /** @type {typeof replaces} */ rules,
-  ) =>
+  const lost = (/** @type {string} */ verb, /** @type {typeof replaces} */ rules) =>
     rules.map(({ title, text }) =>
-      h(
-        "details.more",
-        { open: rules.length < 3 },
-        h("summary", `It ${verb} ${title}`),
-        h("pre", text),
-      ),
+      h("details.more", { open: rules.length < 3 }, h("summary", `It ${verb} ${title}`), h("pre", text)),
     );
   return [
     faultList(diagnostics),
     wrongList(wronged),
-    off.map((each) =>
-      h(
-        "p.refusal",
-        `${each} is switched off, and stays off until you switch it on.`,
-      ),
-    ),
+    off.map((each) => h("p.refusal", `${each} is switched off, and stays off until you switch it on.`)),
     lost("replaces", replaces),
     lost("deletes", removes),
-    replaces.length + removes.length > 0 &&
-      h("p.aside", "The old text is kept, and can be restored."),
+    replaces.length + removes.length > 0 && h("p.aside", "The old text is kept, and can be restored."),
   ];
 }
