@@ -194,7 +194,7 @@ def _tidy(context: Context, start: int) -> None:
     for hook in effects.wasted(run):
         text = f"{hook.label} ({hook.place}): {hook.line.span.text} came when nothing was left to change."
         # The rule may be an NPC's, and its text may hold a number.
-        run.warnings.append(Line(f"{text} Move it earlier, or put it in a status to make it last."))
+        run.warnings.append(Line(f"{text} It must come before what it changes. To last, it needs a status."))
     for entity, unused in run.adjust.items():
         run.warn(Line.for_all(f"{entity.name} made no roll for {', '.join(f'{key}=' for key in unused)} to change."))
 

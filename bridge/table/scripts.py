@@ -70,12 +70,12 @@ class _Player:
                 case s.CommandLine(text):
                     self.command, self.result = text, self.table.play(text)
                     if not self.result["ok"] and getattr(following, "word", "") != "expect error":
-                        raise self._failure("This command was refused.", line)
+                        raise self._failure(f"This command was refused, with {self.result['error']['code']}.", line)
                 case s.Expect(condition):
                     self._expect(line, condition)
                 case s.ExpectThat(word, name):
                     if self._found(word.replace(" no ", " "), name.text if name else "") == (" no " in word):
-                        raise self._failure("This is not what happened.", line)
+                        raise self._failure(self._instead(word), line)
         self.playing.pop()
 
     def _expect(self, line: s.Expect, condition: f.Expr) -> None:
@@ -92,6 +92,11 @@ class _Player:
         except RuleError as error:
             raise self._failure(error.message, line) from None
         raise self._failure(f"Expected {condition.span.text}" + (f", but {found}." if found else "."), line)
+
+    def _instead(self, word: str) -> str:
+        if word != "expect error":
+            return "This is not what happened."
+        return "The command was not refused." if self.result["ok"] else f"The error was {self.result['error']['code']}."
 
     def _found(self, word: str, wanted: str) -> bool:
         result = self.result

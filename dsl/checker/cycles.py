@@ -21,7 +21,7 @@ def check_cycles(rules: m.Rules, errors: list[RuleError], things: list[m.Named],
         if isinstance(hook.line, s.Effect) and hook.reach is None:
             read = dict.fromkeys(each for formula in (hook.line.amount, *hook.conditions) for each in reads(formula))
             for changed in [each for each in read if any(aim.target is each and not aim.guards for aim in hook.aims)]:
-                hint = f"Write base({changed.name.replace(' ', '_')}) for its value before effects."
+                hint = f"In its formula, use base({changed.name.replace(' ', '_')}) for its value before effects."
                 errors.append(RuleError("cycle", f"This both reads and changes {changed.name}.", hook.line.span, hint))
 
 

@@ -139,7 +139,7 @@ class FeatureChecker:
         return m.Hook(line, label, scope.pack, self.feature, conditions, around.reach, around.limit, around.counter)
 
     def _link(self, line: _Aimed, scope: Scope, hook: m.Hook) -> None:
-        selectors = Selectors(scope)
+        selectors = Selectors(scope, line=line)
         phase, find = _phase(line, selectors)
         errors = len(scope.errors)
         with collecting(scope.errors):

@@ -65,7 +65,7 @@ class Scope:
                 self.errors.append(RuleError("wrong_kind", "This is a number, not a yes or no.", part.span, hint))
             elif isinstance(meaning, m.Feature | m.Symbol | m.Kinds | m.Routine):
                 word = part.span.text
-                hint = f"Write has {word} or target is {word}. For something that the table judges, add toggle {word}."
+                hint = f"Write has {word}. Of another, ask target is {word}. If the table judges it, add toggle {word}."
                 if asked := [each for each in node.walk() if isinstance(each, f.Has | f.Same)] if node else []:
                     before = asked[0].span.text.removesuffix(asked[0].children()[-1].span.text)
                     hint = f"Say it in full each time: {before}{word}."
@@ -298,7 +298,7 @@ def _refuse_exact_band(node: f.Same | f.Compare) -> None:
         raise RuleError("wrong_kind", f"{node.right.span.text} is a number, and a target is not.", node.span, hint)
     if node.left.meaning == m.Slot("builtin", "distance") and is_band:
         name = node.right.span.text
-        hint = f"Write distance <= {name}, or distance > {name}."
+        hint = f"Write distance <= {name}. For farther off than that, the sign is >."
         raise RuleError("wrong_kind", f"This asks for exactly {name}, and not a step nearer.", node.span, hint)
 
 

@@ -12,7 +12,7 @@ from rulebridge.dsl.errors import RuleError, listed, nearest, unknown
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Name
-from rulebridge.dsl.syntax.names import spoken
+from rulebridge.dsl.syntax.names import spoken, written
 
 Found = list[tuple[m.Target, m.Guard]]
 _ALWAYS = m.Guard()
@@ -66,8 +66,9 @@ def no_such_roll(rules: m.Rules, words: list[Name], also: Iterable[str] = (), wh
 
 
 class Selectors:
-    def __init__(self, scope: Scope, givens: dict[str, s.Given] | None = None) -> None:
+    def __init__(self, scope: Scope, givens: dict[str, s.Given] | None = None, line: s.Statement | None = None) -> None:
         self.scope = scope
+        self.line = line if isinstance(line, s.Effect) else None
         self.rules = scope.rules
         self.givens = (scope.feature.givens if scope.feature else {}) | (givens or {})
 
@@ -108,7 +109,10 @@ class Selectors:
             return [(value, _ALWAYS)]
         if value and not any(variant.line.in_place_of for variant in value.variants):
             message = f"{name.text} is both a value and a kind of roll."
-            raise RuleError("ambiguous", message, pick.span, f"Write {name.text.lower()} rolls or {value.name} value.")
+            hint = f"Write {name.text.lower()} rolls or {value.name} value."
+            if all(each.feature and each.feature.id == "sort:npc" for each in value.variants):
+                hint = f"Write {name.text.lower()} rolls. Only NPCs have the value of this name."
+            raise RuleError("ambiguous", message, pick.span, hint)
         if pick.cap or suffix == "value":
             raise self.scope.unknown(name, self.rules.values.names(self.scope.pack), "value")
         return self.rolls(pick, self.rules.values.names(self.scope.pack), "roll or value")
@@ -123,10 +127,23 @@ class Selectors:
         if not pick.cap and value.sort not in ("stat", "value", "quantity"):
             if rolls_named(self.rules, [name.key]):
                 return None
-            hint = f"Write max {name.text} for its cap, or gain 1 {name.text} in a handler."
-            hint = hint if value.sort == "resource" else "Effects change rolls, stats, values and quantities."
+            hint = "Effects change rolls, stats, values and quantities."
+            hint = self._for_resource(value) if value.sort == "resource" else hint
             raise RuleError("wrong_kind", f"{value.name} is a {value.sort}, which no effect changes.", pick.span, hint)
         return value.cap if pick.cap else value
+
+    def _for_resource(self, resource: m.Value) -> str:
+        """A cap that falls takes the resource with it for good, so no penalty is sent there."""
+        name, line = written(resource.name), self.line
+        if line is None or (line.kind == "add" and not isinstance(line.amount, f.Negative)):
+            cap = f"Write max {name}. That raises its cap. " if resource.cap else ""
+            return f"{cap}To have more of it now, use gain 1 {name} in a handler."
+        # The game may count the resource into a quantity, which can be changed for a while.
+        rules = (each for feature in self.rules.common for _, owner in feature.lines for each in owner.body)
+        counting = (each for each in rules if isinstance(each, s.Effect) and each.amount == Name(resource.name))
+        counted = next((each.selector.span.text for each in counting if each.kind == "add"), None)
+        meanwhile = f"Write {counted}. That is how much of it counts. " if counted else ""
+        return f"{meanwhile}To take some away, use lose 1 {name} in a handler."
 
     def rolls(self, pick: s.Pick, also: Iterable[str] = (), what: str = "roll") -> Found:
         words, suffix = _without(pick.words, "roll", "rolls")

@@ -281,7 +281,7 @@ class Steps:
             name.meaning = scope.slots.get(name.key) or m.Slot("builtin", "this_roll")
             selector.picks[0].words = [name]
         else:
-            selectors = Selectors(scope, self.givens)
+            selectors = Selectors(scope, self.givens, line)
             hook.aims = selectors.aims(selector, selectors.numbers)
         check_effect(line, scope, hook.aims)
         scope.rules.hooks.append(hook)

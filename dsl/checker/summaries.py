@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker import builtins
@@ -10,6 +11,9 @@ from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.blocks import ALL_OF, Block, word_for
 from rulebridge.dsl.syntax.source import Source
+
+if TYPE_CHECKING:
+    from rulebridge.dsl.checker.flow import Body
 
 # Words of the blocks that declare a roll, or a feature by some name or kind, for the lines that write to those.
 _A_ROLL, OF_KIND = "=", ":"
@@ -43,6 +47,8 @@ class Summary:
     declared: list[m.Named] = field(default_factory=list)
     hooks: list[m.Hook] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+    # Set when warnings are first asked for.
+    bodies: "list[Body] | None" = None
 
     @cached_property
     def called(self) -> set[m.Routine]:

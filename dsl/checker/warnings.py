@@ -6,7 +6,9 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.clashes import clashes
 from rulebridge.dsl.checker.former_names import idle_former_names
 from rulebridge.dsl.checker.idle import idle_rules
+from rulebridge.dsl.checker.landing import Landing
 from rulebridge.dsl.checker.linker import check, in_order
+from rulebridge.dsl.checker.misfits import Misfits
 from rulebridge.dsl.checker.unused import unused_names
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax.lines import RuleFile
@@ -31,6 +33,11 @@ def _all(rules: m.Rules, about: Wanted) -> Iterator[RuleError]:
     sources = set(filter(about, rules.sources))
     tops = [each.line for source, found in rules.record.files.items() if source in sources for each in found]
     yield from idle_rules(rules, tops, sources)
+    landing = Landing(rules)
+    for summary in (each for source, found in rules.record.files.items() if source in sources for each in found):
+        for spot in (spot for body in landing.flow.bodies(summary) for spot in body.spots):
+            yield from Misfits(landing, spot).all()
+            yield from landing.of_spot(spot)
     yield from unused_names(rules, tops, sources)
     yield from idle_former_names(rules)
     yield from clashes(rules, sources.__contains__)

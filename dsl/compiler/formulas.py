@@ -192,8 +192,15 @@ def _reference(node: Expr, other: Expr, on_right: bool = False) -> Evaluator:
     if on_right and isinstance(meaning, m.Value) and meaning.sort in ("stat", "resource", "value"):
 
         def named_or_read(frame: Frame) -> Any:
-            names_one = any(isinstance(each, m.Value) for each in things.as_list(other.evaluate(frame)))
-            return meaning if names_one else node.evaluate(frame)
+            found, rules = things.as_list(other.evaluate(frame)), frame.run.rules
+            if any(isinstance(each, m.Value) for each in found):
+                return meaning
+            # In `this_action is attack`, a stat called Attack is not what is meant.
+            if meaning.key in rules.symbols or meaning.key in rules.routines:
+                named = any(meaning.key in things.words_of(each) for each in found)
+                if named or all(isinstance(each, things.DONE) for each in found):
+                    return m.Symbol.of(meaning.name)
+            return node.evaluate(frame)
 
         return node.evaluate if other.has_dice else named_or_read
     return node.evaluate

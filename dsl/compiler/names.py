@@ -7,7 +7,7 @@ from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
 from rulebridge.dsl.errors import Undecided, unknown
-from rulebridge.dsl.runtime import clock, distance, rolling, values
+from rulebridge.dsl.runtime import clock, distance, nesting, rolling, values
 from rulebridge.dsl.runtime.roll import Roll
 from rulebridge.dsl.runtime.run import Frame
 from rulebridge.dsl.runtime.secrecy import hides_feature
@@ -22,6 +22,8 @@ Evaluator = Callable[[Frame], Any]
 def compile_name(node: Name) -> Evaluator:
     meaning, span = node.meaning, node.span
     match meaning:
+        case m.Value(sort="fact"):
+            return lambda frame: _fact(frame, meaning, span)
         case m.Value():
             return lambda frame: (
                 swapped(frame, meaning) if frame.swaps and meaning in frame.swaps else values.read(frame, meaning, span)
@@ -55,6 +57,15 @@ def swapped(frame: Frame, key: Any) -> Any:
     inner = owner.turned_to(frame.me)
     inner.tray = frame.tray
     return hook.amount.evaluate(inner)
+
+
+def _fact(frame: Frame, fact: m.Value, span: Span) -> Any:
+    if frame.swaps and fact in frame.swaps:
+        return swapped(frame, fact)
+    left = frame.names.get(nesting.LEFT_BEHIND, ())
+    if fact.key in left and fact.key not in frame.act.facts:
+        return frame.run.watch.unseal(left[fact.key])
+    return values.read(frame, fact, span)
 
 
 def _bound(frame: Frame, names: dict[str, Any], node: Name) -> Any:

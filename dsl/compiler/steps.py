@@ -20,6 +20,7 @@ from rulebridge.dsl.runtime import (
     effects,
     events,
     features,
+    nesting,
     resources,
     rolling,
     routines,
@@ -200,6 +201,7 @@ def _deal(line: s.Deal) -> Evaluator:
             inner = frame.copy()
             inner.targets, inner.roll = [whom], None
             routines.invoke(inner, routine, given, [amount], span=line.span)
+            nesting.look_back(frame, inner.act, line.span)
 
     return deal
 
@@ -286,6 +288,7 @@ def _do(line: s.DoStep) -> Evaluator:
             if about or is_action:
                 inner.roll = things.roll_of(about.evaluate(frame), about.span) if about else None
             result = routines.invoke(inner, routine, given, [each(frame) for each in loose], line.free, line.span)
+            nesting.look_back(frame, inner.act, line.span)
         return result
 
     return do

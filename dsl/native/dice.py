@@ -62,7 +62,7 @@ def with_effects(handful: Handful, effects: Sequence[Step]) -> Handful:
         if not found or (kind == "explode" and any(step.kind in EXPLODING for step in steps)):
             continue
         if any(each.just_one for each in found):
-            raise Unsupported(f"a {kind} of just one die")
+            raise Unsupported("a limit on extra dice" if kind == "explode" else f"a {kind} of just one die")
         if any(step.kind in (*REROLLING, *EXPLODING) for step in steps):
             raise Unsupported(f"a {kind} on dice that explode or reroll")
         if kind == "treat":

@@ -49,15 +49,19 @@ class Handful(NamedTuple):
 
 
 class Die:
-    """`state` is kept, dropped, rerolled, or joined to an earlier die. `score` is what it adds if kept."""
+    """`state` is kept, dropped, rerolled, or joined to an earlier die. `score` is what it adds if kept.
 
-    __slots__ = ("again", "exploded", "face", "score", "state", "value")
+    `by` is the effect that its explosion used up.
+    """
+
+    __slots__ = ("again", "by", "exploded", "face", "score", "state", "value")
 
     def __init__(self, face: Any, value: Any) -> None:
         self.face = face
         self.value = self.score = value
         self.state = "kept"
         self.again = self.exploded = False
+        self.by: Step | None = None
 
 
 class Group:
@@ -169,10 +173,11 @@ def throw(run: Run, handful: Handful, effects: list[Step]) -> Group:
 def ordered_steps(handful: Handful, effects: Sequence[Step]) -> list[Step]:
     """An effect's explosion comes after the written rerolls, and before dice are kept or counted."""
     steps = list(handful.steps)
-    tests = tuple(test for each in effects if each.kind == "explode" for test in each.tests or highest(handful))
+    exploding = [each for each in effects if each.kind == "explode"]
+    tests = tuple(dict.fromkeys(test for each in exploding for test in each.tests or highest(handful)))
     if tests and not any(step.kind in EXPLODING for step in steps):
         at = next((at for at, step in enumerate(steps) if step.kind not in REROLLING), len(steps))
-        steps.insert(at, Step("!", None, tests, handful.span))
+        steps.insert(at, Step("!", None, tests, handful.span, any(each.just_one for each in exploding)))
     for step in steps:
         if step.kind in REROLLING or step.kind in EXPLODING:
             refuse_endless(step, handful)
@@ -238,6 +243,15 @@ def explode(run: Run, handful: Handful, dice: list[Die], step: Step, effects: li
     step = step._replace(tests=step.tests or highest(handful))
     pending = [(die, die) for die in dice if die.state == "kept" and not die.exploded and step.matches(die.value)]
     for die, first in pending:
+        if step.just_one:
+            # Some of the effects are good for one die each. Those with no limit go first.
+            able = (o for o in effects if o.kind == "explode")
+            fitting = [o for o in able if o._replace(tests=o.tests or highest(handful)).matches(die.value)]
+            if not fitting:
+                continue
+            if all(each.just_one for each in fitting):
+                die.by = fitting[0]
+                effects.remove(die.by)
         die.exploded = True
         added = new_dice(run, handful, 1, effects)
         dice += added
@@ -249,6 +263,12 @@ def explode(run: Run, handful: Handful, dice: list[Die], step: Step, effects: li
             new.state = "joined"
         elif step.kind == "!p":
             new.value -= 1
+
+
+def spent(effects: Sequence[Step], groups: Sequence[Group]) -> list[Step]:
+    """The effects, each good for one explosion, that these dice have used."""
+    limited = any(each.kind == "explode" and each.just_one for each in effects)
+    return [die.by for group in groups for die in group.dice if die.by] if limited else []
 
 
 def score(dice: list[Die], steps: Sequence[Step]) -> Any:

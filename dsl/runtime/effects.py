@@ -57,6 +57,7 @@ def _of_this_action(frame: Frame, target: Any, extra: Sequence[Applied]) -> dict
     ]
     for hook, inner in (*passing, *extra):
         frame.act.idle.pop(hook, None)
+        frame.act.made_under.pop(hook, None)
         found.setdefault(hook.effect.kind, []).append((hook, inner))
     return found
 
@@ -64,6 +65,7 @@ def _of_this_action(frame: Frame, target: Any, extra: Sequence[Applied]) -> dict
 def add_to_action(hook: m.Hook, frame: Frame) -> None:
     act = frame.act
     act.effects.append((hook, frame))
+    act.made_under[hook] = frozenset(frame.run.running)
     # While a roll is open, what follows hangs on how it falls.
     if not frame.run.probing and (frame.roll is None or frame.roll.settled):
         # A quantity that is still to be read may well go unread, as a stage of damage that is never reached.
@@ -178,11 +180,18 @@ def scaled(total: Number, scales: Sequence[Scale], rounding: str, parts: list[Pa
     return total
 
 
+def counts_dice(hook: m.Hook) -> bool:
+    """In `explode on damage 3 times per action`, each extra die is one of the times."""
+    return hook.kind == "explode" and hook.line.limit is not None and hook.line.limit.per == "action"
+
+
 def use_all(found: dict[str, list[Applied]]) -> None:
     """Lines under one limit count as one use."""
     used = set()
     for applied in found.values():
         for hook, frame in applied:
+            if counts_dice(hook) and not hook.line.then_ends:
+                continue
             if (hook.limit or hook.line.then_ends) and (key := (hook.counter or hook, frame.me)) not in used:
                 used.add(key)
                 hooks.use(hook, frame)

@@ -9,7 +9,7 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided
 from rulebridge.dsl.runtime import costs, distance, features, values
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
-from rulebridge.dsl.runtime.things import NO_WORDS, Words, is_same, load, words_of
+from rulebridge.dsl.runtime.things import NO_WORDS, Number, Words, is_same, load, words_of
 from rulebridge.dsl.runtime.world import Entity, HeldRule, Holding
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.source import Span
@@ -152,7 +152,11 @@ def refuse_if_banned(frame: Frame, phase: str, target: Any, what: str, words: Wo
 
 
 def uses_left(frame: Frame, counter: str, limit: s.Limit) -> bool:
-    return frame.run.waives("limit") or bool(_uses(frame, counter, limit) < values.number(frame, limit.count))
+    return frame.run.waives("limit") or spare_uses(frame, counter, limit) > 0
+
+
+def spare_uses(frame: Frame, counter: str, limit: s.Limit) -> Number:
+    return values.number(frame, limit.count) - _uses(frame, counter, limit)
 
 
 def count_use(frame: Frame, counter: str, limit: s.Limit) -> None:

@@ -106,6 +106,10 @@ class Roll:
             self.frame.run.watch.read()
 
     @property
+    def groups(self) -> list[Group]:
+        return [group for part in self.parts for group in part.groups]
+
+    @property
     def natural_groups(self) -> list[Group]:
         return [group for part in self.tries[self.kept] if part.term and part.term.natural for group in part.groups]
 

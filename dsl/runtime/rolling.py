@@ -1,13 +1,14 @@
 """Makes a roll: plans it from the effects in force, throws it, lets the table respond, and judges it."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 from rulebridge.dsl import limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, RuleError, Undecided
 from rulebridge.dsl.runtime import effects, events, hooks, offers, values
-from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, refuse_endless
+from rulebridge.dsl.runtime.dice import Replay, Step, Tray, change, explode, refuse_endless, spent
 from rulebridge.dsl.runtime.numbers import bounded, whole
 from rulebridge.dsl.runtime.questions import choose
 from rulebridge.dsl.runtime.roll import Part, Roll, Term
@@ -31,8 +32,13 @@ def make(frame: Frame, rule: m.RollRule, live: bool = True, span: Span | None = 
     if live:
         hooks.refuse_if_banned(roll.frame, "forbid", rule, f"roll {rule.name}")
         events.fire(roll.frame, "before", rule, rule.words)
-    effects.use_all(plan(roll))
+    found = plan(roll)
+    effects.use_all(found)
     throw(roll)
+    for hook, inner in found.get("explode", ()):
+        for step in spent(roll.die_effects, roll.groups):
+            if hook.limit and step.span is hook.line.span:
+                hooks.count_use(inner, hook.counter, hook.limit)
     if live:
         events.handle(roll.frame, "after", rule, rule.words)
     return roll
@@ -106,7 +112,10 @@ def plan(roll: Roll) -> "dict[str, list[effects.Applied]]":
     if not _SIMPLE.issuperset(found):
         roll.scales = effects.scales(found)
         roll.die_effects = [
-            _die_effect(roll, *each) for kind in ("reroll", "treat", "explode") for each in found.get(kind, ())
+            step
+            for kind in ("reroll", "treat", "explode")
+            for each in found.get(kind, ())
+            for step in _die_effects(roll, *each)
         ]
         edges += [effects.amount_of(*each) for each in found.get("advantage", ())]
         lowering = (effects.amount_of(*each) for each in found.get("disadvantage", ()))
@@ -147,6 +156,14 @@ def _addition(hook: m.Hook, frame: Frame) -> Term | Part:
         if amount.has_dice
         else effects.amount_of(hook, frame)
     )
+
+
+def _die_effects(roll: Roll, hook: m.Hook, frame: Frame) -> list[Step]:
+    step = _die_effect(roll, hook, frame)
+    if not (hook.limit and effects.counts_dice(hook)) or frame.run.waives("limit"):
+        return [step]
+    left = frame.run.watch.open(hooks.spare_uses, frame, hook.counter, hook.limit)
+    return [step._replace(amount=at, just_one=True) for at in range(min(ceil(left), limits.DICE_PER_COMMAND))]
 
 
 def _die_effect(roll: Roll, hook: m.Hook, frame: Frame) -> Step:
@@ -291,7 +308,9 @@ def affect(roll: Roll, hook: m.Hook, frame: Frame) -> None:
     frame.run.step(hook.line.span, HEAVY + len(roll.parts) + sum(group.handful.count for group in roll.natural_groups))
     if kind == "add":
         late = _addition(hook, frame)
-        roll.late = [*roll.late, _part(late, Tray(roll.die_effects), roll.veiled) if isinstance(late, Term) else late]
+        used = spent(roll.die_effects, roll.groups)
+        tray = Tray([each for each in roll.die_effects if each not in used])
+        roll.late = [*roll.late, _part(late, tray, roll.veiled) if isinstance(late, Term) else late]
     elif kind in ("reroll", "treat", "explode"):
         _change_dice(roll, _die_effect(roll, hook, frame), frame)
     elif kind in ("advantage", "disadvantage"):

@@ -5,8 +5,8 @@ from typing import Any
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import Refused, listed
-from rulebridge.dsl.runtime import costs, details, events, features, hooks, values
-from rulebridge.dsl.runtime.run import Act, Cancelled, Frame, Stopped
+from rulebridge.dsl.runtime import costs, details, events, features, hooks, nesting, values
+from rulebridge.dsl.runtime.run import Cancelled, Frame, Stopped
 from rulebridge.dsl.runtime.secrecy import plain
 from rulebridge.dsl.runtime.things import TypedDice, Words, truth, words_of
 from rulebridge.dsl.syntax import statements as s
@@ -41,8 +41,7 @@ def invoke(
     """`frame` is the routine's own. `loose` arguments fill its details in order, each where it fits."""
     variant = variant_for(frame, routine, span)
     if routine.sort == "action":
-        held = frame.holding.feature if frame.holding else None
-        frame.act = Act(routine, held if held and held.kind.key != "sort" else frame.act.routine)
+        frame.act = nesting.act_within(frame, routine)
         frame.targets = list(frame.targets)
     frame.holding = frame.me.active.get(variant.feature) if variant.feature else None
     frame.names, frame.them, frame.tray = {}, frame.me, None

@@ -148,9 +148,12 @@ class Run:
 class Act:
     """One action: its facts, and the effects and waivers that last as long as it does."""
 
-    def __init__(self, routine: Routine | None = None, cause: Any = None) -> None:
+    def __init__(self, routine: Routine | None = None, cause: Any = None, under: frozenset[Any] = frozenset()) -> None:
         self.routine = routine
         self.cause = cause
+        # The handlers that were running when it began, when each fact was set, and when each unused effect was made.
+        self.under = under
+        self.made_under: dict[Any, frozenset[Any]] = {}
         self.facts: dict[str, Any] = {}
         self.effects: list[tuple[Any, Frame]] = []
         self.waivers: list[Any] = []

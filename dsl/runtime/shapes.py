@@ -32,6 +32,8 @@ class Die(TypedDict):
     """kept, dropped, rerolled, or joined to the die before it."""
     counts: NotRequired[Amount]
     """What it adds, where that is not its face."""
+    became: NotRequired[Amount]
+    """The number that a rule, or a bound on each die, has put in place of its face."""
     exploded: NotRequired[bool]
     entered: NotRequired[bool]
     """Typed in, not rolled."""

@@ -16,6 +16,8 @@ from rulebridge.dsl.syntax.source import Span
 Number = int | Fraction
 Words = frozenset[str]
 NO_WORDS: Words = frozenset()
+# These are known by their words, even where a feature or a value has the same name.
+DONE = Roll | m.RollRule | m.Routine
 
 
 class TypedDice(NamedTuple):
@@ -64,6 +66,9 @@ def roll_of(thing: Any, span: Span) -> Roll:
 def truth(thing: Any, span: Span) -> bool:
     if isinstance(thing, list):
         return bool(thing)
+    if thing is None:
+        # As from steps that a rule has cancelled.
+        return False
     if type(thing) is not bool:
         raise wrong_kind(span, "a yes or no", "Compare it with something, or ask exists(...).")
     return thing
@@ -124,7 +129,7 @@ def is_same(left: Any, right: Any) -> bool:
     if isinstance(left, Entity) and isinstance(right, m.Symbol):
         named = (each for each in left.world.rules.features.get(right.key, ()) if each.key == right.key)
         return right.key in (left.side, key_of(left.name)) or holds(left, list(named))
-    if isinstance(right, m.Symbol | m.Kinds) or (isinstance(right, m.Feature) and isinstance(left, Roll | m.RollRule)):
+    if isinstance(right, m.Symbol | m.Kinds) or (isinstance(right, m.Feature | m.Routine) and isinstance(left, DONE)):
         return right.key in words_of(left)
     if isinstance(left, m.Symbol):
         return left.key in words_of(right)

@@ -115,6 +115,8 @@ def _die_json(group: Group, die: Die) -> shapes.Die:
     }
     if die.state == "kept" and die.score != data["face"]:
         data["counts"] = to_json(die.score)
+    if die.value != data["face"] and not any(step.kind in ("!!", "!p") for step in handful.steps):
+        data["became"] = to_json(die.value)
     if die.exploded:
         data["exploded"] = True
     if isinstance(face, Entered):
@@ -179,4 +181,5 @@ def _faces(dice: Sequence[shapes.Die]) -> str:
 
 def _face(die: shapes.Die) -> str:
     face = f"{die['face']}!" if "exploded" in die else str(die["face"])
+    face += f" as {readable(str(die['became']))}" if "became" in die else ""
     return face if die["state"] in ("kept", "joined") else f"{face} {die['state']}"

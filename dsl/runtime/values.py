@@ -5,7 +5,7 @@ from typing import Any, overload
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError, Undecided
-from rulebridge.dsl.runtime import effects, rolling
+from rulebridge.dsl.runtime import effects, nesting, rolling
 from rulebridge.dsl.runtime.numbers import bounded
 from rulebridge.dsl.runtime.roll import Part, Roll, Scale, Working
 from rulebridge.dsl.runtime.run import HEAVY, Frame, Skip
@@ -208,7 +208,7 @@ def write(frame: Frame, value: m.Value, new: Any, span: Span) -> None:
     """Store a value for `frame.me` as it is given. Rules change resources through `resources`, which minds the cap."""
     run, me = frame.run, frame.me
     if value.sort == "fact":
-        frame.act.facts[value.key] = new
+        nesting.set_fact(frame, value.key, new, span)
         return
     variant = variant_of(me, value)
     owner = run.world.table if value.sort == "setting" else me

@@ -45,13 +45,15 @@ def _known_slip(token: Token, before: list[Token], expected: set[str]) -> tuple[
         return "reserved_word", f"{token.span.text} is a reserved word, and cannot stand here.", hint
     opens_rule = word in ("+", "-") or (word in ("on", "for") and token.type == "RESERVED")
     if ":" in expected and opens_rule and before[0].type == "NAME":
-        return "missing_colon", "A colon is missing after the name.", "Write : between the name and its rule."
+        return "missing_colon", "A colon is missing after the name.", "Put : between the name and its rule."
     if token.type == "$END":
         for closer, opener in _CLOSERS.items():
             if closer in expected:
                 return "syntax", f"A {opener} is never closed.", f"Add {closer}."
     if word in _CLOSERS and "NUMBER" not in expected and not expected & set(_CLOSERS):
         return "syntax", f"This {word} closes nothing.", f"Remove it, or add {_CLOSERS[word]} earlier."
+    if word == "times" and token.span.source.text[token.span.end :].lstrip().startswith("per "):
+        return "syntax", "This limit does not say how many times.", "Put a number before it, as in 3 times per round."
     if word in _WORDS_FOR_SIGNS and "+" in expected:
         return "syntax", f"A sign is needed here, not the word {word}.", f"Write {_WORDS_FOR_SIGNS[word]}."
     return None

@@ -104,6 +104,7 @@ export interface Die {
    */
   state: string;
   counts?: Amount;
+  became?: Amount;
   exploded?: boolean;
   /**
    * Typed in, not rolled.

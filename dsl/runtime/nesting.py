@@ -1,0 +1,56 @@
+"""What passes between an action and one that its steps take, as with `do attack`.
+
+Whoever writes an effect or sets a fact, and then takes an action, means it for that action. An action that some other
+handler starts meanwhile, such as a free attack after a hit, begins afresh. The game's own steps say with `with` what
+they pass on, so its facts stay where it put them.
+"""
+
+from typing import Any
+
+from rulebridge.dsl import model as m
+from rulebridge.dsl.runtime.run import Act, Frame
+from rulebridge.dsl.syntax.source import Span
+
+# Among the names of some steps: the facts with which the last action that they took ended. No name has a space.
+LEFT_BEHIND = "left behind"
+
+
+def act_within(frame: Frame, routine: m.Routine) -> Act:
+    outer, running = frame.act, frozenset(frame.run.running)
+    held = frame.holding.feature if frame.holding else None
+    act = Act(routine, held if held and held.kind.key != "sort" else outer.routine, running)
+    for key, fact in outer.facts.items():
+        if _is_passed_on(frame, key, running):
+            act.facts[key] = fact
+    for hook, inner in outer.effects:
+        if hook in outer.made_under and running <= outer.made_under[hook]:
+            act.effects.append((hook, inner))
+            act.made_under[hook], act.idle = running, outer.idle
+    return act
+
+
+def _is_passed_on(frame: Frame, key: str, running: frozenset[Any]) -> bool:
+    act, facts = frame.act, [each for each in frame.run.rules.values.get(key, ()) if each.sort == "fact"]
+    if facts and facts[0].pack.is_game:
+        # A handler that sets one of these has set it for the action that it is in.
+        return act.made_under.get(key) == running
+    return bool(facts) and running <= act.made_under.get(key, act.under)
+
+
+def set_fact(frame: Frame, key: str, new: Any, span: Span) -> None:
+    frame.act.facts[key] = new
+    if _is_the_games(frame, span):
+        frame.act.made_under.pop(key, None)
+    else:
+        frame.act.made_under[key] = frozenset(frame.run.running)
+
+
+def look_back(frame: Frame, taken: Act, span: Span) -> None:
+    """Let the later steps of this block read how an action came out."""
+    if taken is not frame.act and not _is_the_games(frame, span):
+        frame.names[LEFT_BEHIND] = taken.facts
+
+
+def _is_the_games(frame: Frame, span: Span) -> bool:
+    game = frame.run.rules.game
+    return game is not None and span.source in game.sources

@@ -1,0 +1,13 @@
+"""Rules that load and cannot do what they say are warned of, and their near neighbours that can are not."""
+
+import pytest
+
+from tests.support.newcomers import LINES, diagnosed
+
+
+@pytest.mark.parametrize(("game", "text", "said"), [pytest.param(*each[1:], id=each[0]) for each in LINES])
+def test_a_line(game, text, said):
+    found = diagnosed(game, text)
+    assert all(each.warning for each in found), found[0].render()
+    told = "\n".join(f"{each.message} {each.hint}" for each in found)
+    assert said in told if said else not found, told
