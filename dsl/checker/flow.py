@@ -1,9 +1,10 @@
 """What can lead to what within one action. It follows runtime/nesting.py, and where it cannot tell, anything can."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import rolls_named
@@ -13,6 +14,8 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Expr
 
 BEFORE, DURING, AFTER = range(3)
+Moments = tuple[tuple[m.Target, int], ...]
+F = TypeVar("F", bound=Callable[..., Any])
 _WAITING = s.Handler | s.Option | s.RivalOption
 
 
@@ -23,7 +26,7 @@ class Body:
     line: s.Statement
     feature: m.Feature | None
     # What it is a part of, and whether it comes before, during or after that.
-    moments: list[tuple[m.Target, int]] = field(default_factory=list)
+    moments: Moments
     hook: m.Hook | None = None
     spots: "list[Spot]" = field(default_factory=list)
 
@@ -113,12 +116,24 @@ def _is_called(thing: object) -> bool:
     return isinstance(thing, m.Routine) and thing.sort in ("procedure", "event") and thing.pack is not m.BUILT_IN
 
 
+def remembered(method: F) -> F:
+    """For as long as its object lives, which `functools.cache` would make for ever."""
+
+    @wraps(method)
+    def ask(self: Any, *arguments: Any) -> Any:
+        known = vars(self).setdefault(f"_known_{method.__name__}", {})
+        if arguments not in known:
+            known[arguments] = method(self, *arguments)
+        return known[arguments]
+
+    return cast(F, ask)
+
+
 class Flow:
     """Nothing is worked out until it is asked for, and blocks that a load shares keep their bodies."""
 
     def __init__(self, rules: m.Rules) -> None:
         self.rules = rules
-        self._rolls: dict[Spot, list[m.RollRule]] = {}
 
     def bodies(self, summary: Summary) -> list[Body]:
         if summary.bodies is None:
@@ -137,7 +152,7 @@ class Flow:
         if isinstance(line, s.Script) or not line.formulas():
             return
         hook = self._hooks.get(id(line)) if isinstance(line, s.Hooked) else None
-        body = Body(line, hook.feature if hook else feature, _moments(line, hook), hook)
+        body = Body(line, hook.feature if hook else feature, tuple(_moments(line, hook)), hook)
         own = [each for each in _read_by(line) if not (hook and each is line.when)]
         body.spots.append(Spot(line, body, 0, 0, [*(hook.conditions if hook else ()), *own]))
         _add_spots(body, line.body, None)
@@ -188,6 +203,7 @@ class Flow:
                 found[name.key].append(spot)
         return found
 
+    @remembered
     def takers(self, key: str) -> list[m.Routine]:
         """The routines that have a detail of this name."""
         return [each for each in self.rules.routines.all() if key in each.parameters]
@@ -195,17 +211,16 @@ class Flow:
     def led_to(self, spot: Spot) -> list[m.Target]:
         return [*spot.named, *self.rolls(spot)] if isinstance(spot.step, s.RollStep) else spot.named
 
+    @remembered
     def rolls(self, spot: Spot) -> list[m.RollRule]:
         """Those that this step may make."""
         step, rules = spot.step, self.rules
         if not isinstance(step, s.RollStep) or step.roll:
             return [step.roll] if isinstance(step, s.RollStep) and step.roll else []
-        if spot not in self._rolls:
-            fixed = [word.key for word in step.words if not word.meaning]
-            # A name that holds a roll is mostly called after its kind.
-            kinds = [word.key for word in step.words if any(each.kind == word.key for each in rules.rolls.all())]
-            self._rolls[spot] = rolls_named(rules, fixed or kinds) or rules.rolls.all()
-        return self._rolls[spot]
+        fixed = [word.key for word in step.words if not word.meaning]
+        # A name that holds a roll is mostly called after its kind.
+        kinds = [word.key for word in step.words if any(each.kind == word.key for each in rules.rolls.all())]
+        return rolls_named(rules, fixed or kinds) or rules.rolls.all()
 
     def is_adrift(self, thing: m.Target) -> bool:
         """Whether it can come about at any moment of any action."""
@@ -232,36 +247,42 @@ class Flow:
 
         With things to `avoid`, the handlers of the game's own optional features are left out too.
         """
+        found = set(spots)
+        first = frozenset(thing for spot in found for thing in self.led_to(spot))
+        return found | self._below(first, across, frozenset(avoid)) if first else found
+
+    @remembered
+    def _below(self, first: frozenset[m.Target], across: bool, avoid: frozenset[m.Target]) -> set[Spot]:
         found: set[Spot] = set()
         seen = {(thing, way) for thing in avoid for way in (False, True)}
-        pending = [(each, across) for each in spots]
+        pending = [(each, across) for each in first]
         while pending:
-            spot, crossing = pending.pop()
-            found.add(spot)
-            for thing in self.led_to(spot):
-                if (thing, crossing) not in seen and (crossing or not is_action(thing)):
-                    seen.add((thing, crossing))
-                    for _, body in self.parts.get(thing, ()):
-                        if not (avoid and body.is_optional):
-                            pending += [(each, crossing and not body.is_handler) for each in body.spots]
+            thing, crossing = step = pending.pop()
+            if step not in seen and (crossing or not is_action(thing)):
+                seen.add(step)
+                for _, body in self.parts.get(thing, ()):
+                    if not (avoid and body.is_optional):
+                        found.update(body.spots)
+                        way = crossing and not body.is_handler
+                        pending += [(each, way) for spot in body.spots for each in self.led_to(spot)]
         return found
 
     def inside(self, thing: m.Target, across: bool) -> set[Spot]:
         return self.down((spot for _, body in self.parts.get(thing, ()) for spot in body.spots), across)
 
-    def up(self, body: Body, through_handlers: bool = True) -> list[Body]:
-        """It, and the bodies that lead to it within one action."""
-        found, seen = {body: None}, set[m.Target]()
-        pending = [body]
+    @remembered
+    def above(self, moments: Moments, through_handlers: bool = True) -> list[Body]:
+        """The bodies that lead to these moments within one action."""
+        found: dict[Body, None] = {}
+        seen, pending = set[m.Target](), list(moments)
         while pending:
-            for thing, _ in pending.pop().moments:
-                if thing not in seen and not is_action(thing) and not self.is_adrift(thing):
-                    seen.add(thing)
-                    leading = (each.body for each in self.callers.get(thing, ()))
-                    new = {each: None for each in leading if each not in found}
-                    new = {each: None for each in new if through_handlers or not each.is_handler}
-                    found |= new
-                    pending += new
+            thing, _ = pending.pop()
+            if thing not in seen and not is_action(thing) and not self.is_adrift(thing):
+                seen.add(thing)
+                for body in (each.body for each in self.callers.get(thing, ())):
+                    if body not in found and (through_handlers or not body.is_handler):
+                        found[body] = None
+                        pending += body.moments
         return list(found)
 
     def ahead(self, spot: Spot, across: bool, once: bool = False) -> set[Spot] | None:
@@ -269,19 +290,27 @@ class Flow:
 
         With `once`, only what is meant to: what it is in does not recur, and what is adrift leads nowhere.
         """
-        above, following = self.up(spot.body), list[Spot]()
-        if spot not in self.live or (not once and any(map(self.floats, above))):
+        body = spot.body
+        if spot not in self.live or (not once and any(map(self.floats, (body, *self.above(body.moments))))):
             return None
-        things = {thing for body in above for thing, _ in body.moments}
-        for thing, phase in {moment for body in above for moment in body.moments}:
-            others = (body for when, body in self.parts[thing] if when > phase or (when == phase and body.hook))
-            others = (body for body in others if body is not spot.body and not (once and body.is_optional))
-            following += [each for body in others for each in body.spots]
-        for caller in {each for thing in things if not is_action(thing) for each in self.callers.get(thing, ())}:
-            following += [each for each in caller.later if each.at > caller.at or not once]
-        again = [thing for body in self.up(spot.body, False) for thing, _ in body.moments] if once else []
-        own = [each for each in following if not each.body.is_handler or each.body in above]
-        return self.down(spot.later, across) | self.down(own, across, again) | self.down(following, False, again)
+        return self.down(spot.later, across) | self._after(body.moments, across, once)
+
+    @remembered
+    def _after(self, moments: Moments, across: bool, once: bool) -> set[Spot]:
+        around = {*moments, *(each for body in self.above(moments) for each in body.moments)}
+        callers = (each for thing, _ in around if not is_action(thing) for each in self.callers.get(thing, ()))
+        steps = [each for caller in callers for each in caller.later if each.at > caller.at or not once]
+        others = [
+            body
+            for thing, phase in around
+            for when, body in self.parts[thing]
+            if (when > phase or (when == phase and body.hook)) and not (once and body.is_optional)
+        ]
+        steps += [each for body in others if not body.is_handler for each in body.spots]
+        handlers = (each for body in others if body.is_handler for each in body.spots)
+        within = (moments, *(body.moments for body in self.above(moments, False))) if once else ()
+        again = [thing for each in within for thing, _ in each]
+        return self.down(steps, across, again) | self.down(handlers, False, again)
 
 
 def _moments(line: s.Statement, hook: m.Hook | None) -> list[tuple[m.Target, int]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from rulebridge.dsl import model as m
-from rulebridge.dsl.checker.flow import AFTER, BEFORE, Body, Flow, Spot, fact_key, is_action, is_tick
+from rulebridge.dsl.checker.flow import AFTER, BEFORE, Body, Flow, Spot, fact_key, is_action, is_tick, remembered
 from rulebridge.dsl.checker.impossible import fixed_number
 from rulebridge.dsl.checker.sorts import ANY, NUMBER, WORD, One, Sorts, built_in, words_of
 from rulebridge.dsl.errors import RuleError
@@ -37,7 +37,6 @@ class Landing:
     def __init__(self, rules: m.Rules) -> None:
         self.rules, self.flow = rules, Flow(rules)
         self.sorts = Sorts(self.flow)
-        self._known_in: dict[str, set[Spot] | None] = {}
 
     def of_spot(self, spot: Spot) -> Found:
         line, hook = spot.step, spot.body.hook
@@ -148,6 +147,7 @@ class Landing:
         paid = (name for each in spots for name in _paid(each.line))
         return any(each.meaning is currency.meaning or isinstance(each.meaning, m.Slot) for each in paid)
 
+    @remembered
     def fixed_cap(self, resource: m.Value) -> int | Fraction | None:
         cap = resource.cap
         if not cap or len(cap.variants) < len(resource.variants) or self.flow.callers.get(cap):
@@ -162,6 +162,7 @@ class Landing:
         if resource and price and bounded and (most := self.fixed_cap(resource)) is not None and price > most:
             yield never(f"Nobody has more than {most} {resource.name}.", amount.span, "Lower the cost.")
 
+    @remembered
     def dice(self, roll: One, bonuses: bool = False) -> list[f.Dice] | None:
         """All that it can be made of, or None if a name or a function may bring others."""
         if not isinstance(roll, m.RollRule):
@@ -202,7 +203,7 @@ class Landing:
             return
         just_rolled = all((each, AFTER) in moments for each in targets)
         ahead = self.flow.down(spot.later, True) if just_rolled else self._coming(spot, across=True)
-        if ahead is not None and set(targets).isdisjoint(each for one in ahead for each in self.flow.led_to(one)):
+        if ahead is not None and all(ahead.isdisjoint(self.flow.callers.get(each, ())) for each in targets):
             on_this_roll = just_rolled and line.kind not in ("replace", "swap")
             hint = rewritten(line, line.selector.span, "this roll") if on_this_roll else _LASTING
             message = f"This ends with the action, and no {line.selector.span.text} comes after it there."
@@ -213,7 +214,7 @@ class Landing:
         aims = spot.body.hook.aims if spot.body.hook else []
         heard = {word for aim in aims for guard in aim.guards for word in guard.words}
         heard |= {each.key for each, _ in spot.body.moments if isinstance(each, m.Routine) and each.sort == "cost"}
-        paying = (each for each in self.flow.spots if heard.intersection(name.key for name in _paid(each.line)))
+        paying = (each for key in heard for each in self._paying(key))
         found = [self.flow.ahead(each, across, once=True) for each in (spot, *paying)]
         return None if None in found else self.flow.set_adrift.union(*filter(None, found))
 
@@ -231,7 +232,7 @@ class Landing:
         moments = spot.body.moments
         if self._is_the_games(line.span) or not spot.body.is_handler or any(phase != AFTER for _, phase in moments):
             return
-        readers = {each for each in self.flow.spots if key in map(fact_key, each.reads)}
+        readers = self._readers(key)
         is_detail = all(isinstance(each, m.Routine) and key in each.parameters for each, _ in moments)
         if is_detail:
             # It is gone when these handlers are done.
@@ -261,20 +262,25 @@ class Landing:
             hint = "Read it later in the action that sets it." if value.pack.is_game else hint
             yield never(f"No rule has set {value.name} by the time that this is read.", node.span, hint)
 
+    @remembered
     def _where_known(self, key: str) -> set[Spot] | None:
         """None if it may be anywhere, as when it is left to commands."""
-        if key not in self._known_in:
-            flow, found = self.flow, list[set[Spot] | None]()
-            for spot in flow.setters.get(key, ()):
-                across = self._passes_on(key, spot)
-                given_to = [each for each in flow.led_to(spot) if spot.bindings and not isinstance(each, m.Value)]
-                found += [flow.inside(each, across) for each in given_to] or [flow.ahead(spot, across)]
-            found += [
-                None if each.pack is m.BUILT_IN else flow.inside(each, self._passes_on(key, None))
-                for each in flow.takers(key)
-            ]
-            self._known_in[key] = None if not found or None in found else set[Spot]().union(*filter(None, found))
-        return self._known_in[key]
+        flow, found = self.flow, list[set[Spot] | None]()
+        for spot in flow.setters.get(key, ()):
+            across = self._passes_on(key, spot)
+            given_to = [each for each in flow.led_to(spot) if spot.bindings and not isinstance(each, m.Value)]
+            found += [flow.inside(each, across) for each in given_to] or [flow.ahead(spot, across)]
+        for each in flow.takers(key):
+            found.append(None if each.pack is m.BUILT_IN else flow.inside(each, self._passes_on(key, None)))
+        return None if not found or None in found else set[Spot]().union(*filter(None, found))
+
+    @remembered
+    def _readers(self, key: str) -> set[Spot]:
+        return {each for each in self.flow.spots if key in map(fact_key, each.reads)}
+
+    @remembered
+    def _paying(self, key: str) -> list[Spot]:
+        return [each for each in self.flow.spots if any(name.key == key for name in _paid(each.line))]
 
     def of_full(self, node: f.Compare, spot: Spot) -> Found:
         """A game may note a resource in a fact before it charges for a roll. At that roll it is never full."""
@@ -284,7 +290,7 @@ class Landing:
             return
         facts = (each for each in self.rules.values.all() if each.sort == "fact" and self.flow.setters.get(each.key))
         note = next((each for each in facts if m.value_of(each.variants[0].formula) is resource), None)
-        if note and any(self._pays_first(each, resource, spot, hook) for each in self.flow.spots):
+        if note and any(self._pays_first(each, resource, spot, hook) for each in self._paying(resource.key)):
             name = written(note.name.replace(" ", "_"))
             message = f"{resource.name} may be spent by now. What there was at first is {name}."
             yield never(message, node.span, rewritten(spot.line, node.left.span, name))

@@ -36,6 +36,7 @@ _BUILT_IN: dict[str, Sort] = {
     "side": {WORD},
     "nothing": {NOTHING},
 }
+_ENTERED: Sort = {NUMBER, WORD}
 # Beyond these, a name may be anything.
 _DEEPEST, _MOST_SOURCES = 40, 400
 
@@ -150,7 +151,7 @@ class Sorts:
                 named = (each for each in self.rules.rolls.all() if each in rolls or ANY in rolls)
                 return {NOTHING, *(self.rules.symbols[line.name.key] for each in named for line in each.outcomes)}
             case "this_action":
-                above = self.flow.up(spot.body)
+                above = [spot.body, *self.flow.above(spot.body.moments)]
                 things = {thing for body in above for thing, _ in body.moments}
                 anywhere = any(map(self.flow.floats, above))
                 return {NOTHING, *(each for each in actions if anywhere or each in things)}
@@ -175,7 +176,7 @@ class Sorts:
                     found = self.of(line.formula, spot) if line.formula else {NOTHING}
                     # Whatever is not a number or a yes or no to begin with may be entered as something else.
                     entered = line.word in ("stat", "setting", "value") and not found <= {NUMBER, TRUTH}
-                    yield found.union([NUMBER, WORD] if line.word == "stat" or entered else [])
+                    yield found | _ENTERED if line.word == "stat" or entered else found
                     yield {ANY} if found == {NOTHING} and line.word != "stat" and not setters else set()
 
         return self._once(value, sources)
