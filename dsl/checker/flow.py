@@ -346,5 +346,7 @@ def _read_by(line: s.Statement) -> list[Expr]:
     named = [word for pick in (*selector.picks, *selector.excepted) for word in pick.words] if selector else []
     named += [*getattr(line, "names", ()), getattr(line, "name", None), getattr(line, "swapped", None)]
     named += [line.place] if isinstance(line, s.Assign) and not isinstance(line.place, f.Belonging) else []
+    step = line.value if isinstance(line, s.Let) else line
+    named += [name for name, _ in getattr(step, "bindings", None) or ()]
     skipped = set(map(id, named))
     return [each for each in line.formulas() if id(each) not in skipped]

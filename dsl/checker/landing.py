@@ -17,6 +17,7 @@ Found = Iterator[RuleError]
 # Every command reads these keys for itself, and `take` the last two.
 _KEYS_OF_ACTIONS = ("dice", "ask", "waive", "preview")
 _KEYS_OF_FEATURES = (*_KEYS_OF_ACTIONS, "ranks", "stacks")
+_NO_CHANGE = {"add": 0, "advantage": 0, "disadvantage": 0, "multiply": 1}
 _LASTING = "To make it last, write it under a status with a lasts line, and apply that status here."
 
 
@@ -42,11 +43,16 @@ class Landing:
         line, hook = spot.step, spot.body.hook
         if hook and not spot.at:
             yield from self._of_hook(hook, spot)
+        own = m.value_of(line.resource) if isinstance(line, s.Change) and not line.whom else None
+        if own and self._is_mine(spot) and self._lacks(spot.body, own):
+            yield self._not_theirs(own, line.span)
         for cost in line.costs:
             yield from self._price(cost.amount, cost.currency)
         match line:
             case s.Effect():
                 yield from self._faces(line, spot)
+                if line.amount and fixed_number(line.amount) == _NO_CHANGE.get(line.kind, ""):
+                    yield never("This changes nothing.", line.amount.span, "Look at the number.")
                 yield from self._passing_effect(line, spot) if spot.at else ()
             case s.Assign() if key := fact_key(spot.sets):
                 yield from self._set_too_late(key, line, spot)
@@ -60,8 +66,10 @@ class Landing:
             case s.Refill(names):
                 for name in (each for each in names if (value := m.value_of(each)) and not value.cap):
                     yield never(f"{name.text} has no maximum to refill to.", name.span, "Use gain or set.")
-            case s.Apply(count, f.Name(meaning=m.Feature() as feature)) if count:
-                if not feature.most and (fixed_number(count) or 0) > 1:
+            case s.Apply(count, f.Name(meaning=m.Feature() as feature)):
+                if feature.kind.key == "rule":
+                    yield never(f"{feature.name} is a rule that everyone has already.", line.span, "Apply a status.")
+                elif count and not feature.most and (fixed_number(count) or 0) > 1:
                     yield never(f"{feature.name} does not stack.", count.span, "Leave the number out.")
             case s.RollStep():
                 for word in (each for each in line.words if each.meaning and self.sorts.of(each, spot) == {NUMBER}):
@@ -85,10 +93,17 @@ class Landing:
         for aim in hook.aims if not isinstance(line, s.RivalOption) else ():
             if isinstance(aim.target, m.Routine):
                 yield from self._guards(aim.target, aim.guards, line)
+        if isinstance(line, s.Forbid) and hook.limit:
+            hint = "Take it out from under the limit, and give it a condition."
+            yield never("A ban is never used up, so this limit counts nothing.", line.span, hint)
         waiver = isinstance(line, s.CostChange) and line.waives and not isinstance(line.currency.meaning, m.Slot)
         if isinstance(line, s.CostChange) and waiver and not any(self._may_cost(o, line.currency) for o in targets):
             message = f"{line.selector.span.text} costs no {line.currency.text}."
             yield never(message, line.currency.span, "Name something that it does cost.")
+
+    def _is_mine(self, spot: Spot) -> bool:
+        """Whether a plain name here is surely the holder's, whatever sort they are."""
+        return not any(isinstance(each.line, s.As) or _sorts_in(each.formulas) for each in (*spot.earlier, spot))
 
     def _lacks(self, body: Body, value: m.Value) -> bool:
         """Whether it is only for the other sort than that of this rule's holders."""
@@ -183,6 +198,8 @@ class Landing:
 
     def _faces(self, line: s.Effect, spot: Spot) -> Found:
         hook = line.hook or spot.body.hook
+        if line.kind == "explode" and any(sign == ">=" and fixed_number(face) == 1 for sign, face in line.faces):
+            yield never("Every face would explode, so the roll would never end.", line.span, "Leave a face out.")
         faces = [(node, fixed_number(node) or 0) for sign, node in line.faces if sign in ("=", ">=")]
         if faces and hook and (most := self.highest_face((aim.target for aim in hook.aims), True)):  # type: ignore[misc]
             for node in (node for node, face in faces if face > most):
@@ -195,6 +212,10 @@ class Landing:
             name = line.selector.picks[0].words[0]
             if built_in(name) and not self.sorts.in_hand(spot):
                 yield never("No roll is in hand here.", name.span, "Name the roll, on a line before it is made.")
+            thrown = spot.body.moments and all(phase == AFTER for _, phase in spot.body.moments)
+            if built_in(name) and thrown and line.kind in ("replace", "swap"):
+                message, hint = "The dice have been rolled by now.", "Use before in place of after or on."
+                yield RuleError("too_late", message, line.span, hint, warning=True)
             return
         # A cap, or a number in place of a roll, is read without being named.
         unnamed = (o.cap_of or o.variants[-1].line.in_place_of for o in targets if isinstance(o, m.Value))
@@ -247,7 +268,7 @@ class Landing:
 
     def of_name(self, node: f.Name, spot: Spot) -> Found:
         value = m.value_of(node)
-        if value and not spot.at and self._lacks(spot.body, value):
+        if value and self._is_mine(spot) and self._lacks(spot.body, value):
             yield self._not_theirs(value, node.span)
         # An effect among steps is worked out when it is used.
         if not value or value.sort != "fact" or (spot.at and isinstance(spot.line, s.Effect)):

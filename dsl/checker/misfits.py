@@ -39,6 +39,10 @@ _FITS: dict[str, Callable[[One], bool]] = {
     "a status or a feature": lambda one: one is WORD or isinstance(one, m.Feature | m.Kinds | m.Symbol),
     "someone, a roll or a feature": lambda one: one is SOMEONE or isinstance(one, m.Feature | m.Kinds | m.RollRule),
 }
+_TAKES = {
+    **dict.fromkeys(("floor", "ceil", "round", "abs", "min", "max"), "a number"),
+    **{"distance": "someone", "stacks": "a status or a feature"},
+}
 # By the field of a line that holds the formula.
 _WANTED = {
     **dict.fromkeys(("when", "condition"), "a yes or no"),
@@ -80,9 +84,9 @@ class Misfits:
         if isinstance(step, s.Assign) and (sort := getattr(spot.sets, "sort", "")) in ("toggle", "resource"):
             yield step.value, "a number" if sort == "resource" else "a yes or no"
 
-    def _need(self, node: Expr, wanted: str, it: Sort | None) -> Found:
+    def _need(self, node: Expr, wanted: str, it: Sort | None, many: bool = False) -> Found:
         sort, text = self.sorts.of(node, self.spot, it) - {NOTHING}, node.span.text
-        if wanted == "a number" and built_in(node) == "natural" and self._has_several_dice():
+        if wanted == "a number" and not many and built_in(node) == "natural" and self._has_several_dice():
             hint = f"For any one die, ask {text} has 10. For their sum, it is sum({text})."
             yield _wrong(f"{text} is a list of each die's face, not one number.", node, hint)
         names_value = wanted == "a number" and any(isinstance(o, m.Symbol) and o.key in self.rules.values for o in sort)
@@ -117,7 +121,8 @@ class Misfits:
             is_word = isinstance(child, f.Name) and (
                 child.key in self.rules.symbols or child.key in self.rules.routines
             )
-            if not (at and (isinstance(node, f.Belonging) or (is_word and isinstance(node, f.Same | f.Compare)))):
+            is_theirs = isinstance(node, f.Belonging) or (isinstance(node, f.Has) and m.value_of(child))
+            if not (at and (is_theirs or (is_word and isinstance(node, f.Same | f.Compare)))):
                 found += self._walk(child, inner)
         yield from found or self._node(node, it)
 
@@ -140,6 +145,8 @@ class Misfits:
                 yield from (*self._need(crowd, "someone", it), *self._need(reach, "a number", it))
             case f.Belonging(owner):
                 yield from self._need(owner, "someone, a roll or a feature", it)
+            case f.Call(function, arguments, declared=None) if function.key in _TAKES:
+                yield from (each for one in arguments for each in self._need(one, _TAKES[function.key], it, True))
             case f.ListOf(items) if any(isinstance(each, f.ListOf) for each in items):
                 hint = "Keep a list for each row, each with a name of its own."
                 yield RuleError("likely_slip", "Lists in a list are flattened into one.", node.span, hint, warning=True)
@@ -174,7 +181,7 @@ class Misfits:
                 hint = self._write(node, f"target is {negation}{word}")
             else:
                 hint = "Name what is meant, such as target or this_action."
-            yield never("Here, it stands for nothing, so this is never so.", node.span, hint)
+            yield never("The word it stands for nothing here, so this is never true.", node.span, hint)
 
     def _absent(self, node: f.Name, it: Sort | None) -> Found:
         key, body, hint = built_in(node), self.body, ""
@@ -191,7 +198,7 @@ class Misfits:
         elif key in builtins.AFTER_THE_DICE and self._is_unthrown():
             hint = "The dice are still to be rolled. Use after in place of before."
         if hint:
-            yield never(f"Here, {node.text} stands for nothing.", node.span, hint)
+            yield never(f"The word {node.text} stands for nothing here.", node.span, hint)
 
     def _is_unthrown(self) -> bool:
         early = all(isinstance(each, m.RollRule) and phase != AFTER for each, phase in self.body.moments)
@@ -231,9 +238,11 @@ class Misfits:
         if left and built_in(left) == "natural":
             yield from self._natural(node, left, right)
         everyones = isinstance(right.meaning, m.Feature) and right.meaning.kind.key == "rule"
-        if isinstance(node, f.Same) and everyones and ours == {SOMEONE}:
+        if not equal and everyones and ours == {SOMEONE}:
             hint = "Ask it of this_action, this_roll or outcome."
             yield never(f"{right.span.text} is a rule that everyone has, so this tells nobody apart.", node.span, hint)
+        elif isinstance(node, f.Has) and node.negated and not left and self._is_own(right):
+            yield never(f"Whoever has this rule has {right.span.text}.", node.span, "Leave the condition out.")
         elif isinstance(node, f.Has) and ours <= {NUMBER, TRUTH, WORD} and ours and left:
             yield _wrong(f"{left.span.text} is {described(ours)}, which has nothing.", node, "Compare it, with = or >.")
         elif not self.sorts.can_match(ours, theirs) and (plain := self._wanted(right, it, False)):
@@ -243,10 +252,13 @@ class Misfits:
                 f"{left.span.text} is a number, not a yes or no.", node, self._write(node, f"{left.span.text} > 0")
             )
 
+    def _is_own(self, node: Expr) -> bool:
+        return node.meaning is self.body.feature and isinstance(self.body.line, s.Effect)
+
     def _mismatch(self, node: Expr, left: Expr | None, right: Expr, ours: Sort, theirs: Sort) -> RuleError:
         one, other = left.span.text if left else "me", right.span.text
         negated = getattr(node, "negated", False) or getattr(node, "operator", "") == "!="
-        message = f"{other} is {described(theirs)}, and {one} is {described(ours - {LIST})}, so they never match."
+        message = f"{other} is {described(theirs)}, and is compared with {described(ours - {LIST})}. They never match."
         names = sorted({each.name for each in ours if isinstance(each, m.Named | m.Symbol)})
         hint = "Compare things of one sort."
         if isinstance(right.meaning, m.Routine) and right.meaning.sort != "action":
@@ -259,6 +271,8 @@ class Misfits:
                 else f"{one}'s {other}"
             )
             hint = self._write(node, "not " * negated + owned)
+        elif theirs == {TRUTH} and built_in(right) and built_in(left) in ("me", "you", "self"):
+            hint = self._write(node, "not " * negated + other)
         elif SOMEONE in ours and isinstance(right.meaning, m.Value):
             hint = f"To ask about it, use {one}'s {other} > 0."
         elif SOMEONE in ours and any(words_of(each) & self.rules.roll_words.keys() for each in theirs):
@@ -304,6 +318,11 @@ class Misfits:
         feature, named = self.body.feature, node.thing if isinstance(node, f.Belonging) else node
         if built_in(node) in ("stacks", "rank") and feature and feature.is_taken:
             return 0, fixed_number(feature.most) if feature.most else 1
+        counted = (
+            node.arguments[0].meaning if isinstance(node, f.Call) and built_in(node.function) == "stacks" else None
+        )
+        if isinstance(counted, m.Feature) and not counted.one_for_each:
+            return 0, fixed_number(counted.most) if counted.most else 1
         if built_in(node) == "distance" or (isinstance(node, f.Call) and built_in(node.function) in _NEVER_NEGATIVE):
             return 0, None
         value = m.value_of(named)

@@ -160,7 +160,7 @@ class Sorts:
         return _BUILT_IN.get(key, {ANY})
 
     def _value(self, value: m.Value) -> Sort:
-        if value.sort in ("toggle", "resource") or value.cap_of:
+        if value.sort in ("toggle", "resource") or value.cap_of or self._is_rolled_with(value):
             return {TRUTH if value.sort == "toggle" else NUMBER}
 
         def sources() -> Iterable[Sort]:
@@ -173,13 +173,20 @@ class Sorts:
                 elif isinstance(line, s.ValueLine) and line.choices:
                     yield self.of(line.choices.items, spot) - {LIST}
                 elif isinstance(line, s.ValueLine):
-                    found = self.of(line.formula, spot) if line.formula else {NOTHING}
+                    found: Sort = self.of(line.formula, spot) if line.formula else {NOTHING}
                     # Whatever is not a number or a yes or no to begin with may be entered as something else.
                     entered = line.word in ("stat", "setting", "value") and not found <= {NUMBER, TRUTH}
                     yield found | _ENTERED if line.word == "stat" or entered else found
                     yield {ANY} if found == {NOTHING} and line.word != "stat" and not setters else set()
 
         return self._once(value, sources)
+
+    def _is_rolled_with(self, stat: m.Value) -> bool:
+        """A stat that stands in for a roll, or is a term of one."""
+        if stat.sort != "stat":
+            return False
+        terms = (term for roll in self.rules.rolls.all() for _, _, term in roll.line.formula.addends)
+        return any(each.line.in_place_of for each in stat.variants) or any(each.meaning is stat for each in terms)
 
     def _fact(self, fact: m.Value) -> Sort:
         lines = [(body.line, body.spots[0]) for _, body in self.flow.parts.get(fact, ())]

@@ -24,9 +24,8 @@ def variant_for(frame: Frame, routine: m.Routine, span: Span | None) -> m.Routin
         raise Refused("forbidden", f"{rival} switches off {variant.feature.name}.", span).open()
     if variant is None:
         owners = listed(dict.fromkeys(each.feature.name for each in routine.variants if each.feature))
-        raise Refused(
-            "not_held", f"{frame.me.name} cannot {routine.name}.", span, f"It comes with {owners}, if switched on."
-        ).open()
+        hint = f"It comes with {owners}, if switched on." if owners else "The GM has switched it off."
+        raise Refused("not_held", f"{frame.me.name} cannot {routine.name}.", span, hint).open()
     return variant
 
 

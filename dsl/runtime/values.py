@@ -60,7 +60,7 @@ def variant_of(entity: Entity, thing: m.Routine) -> m.RoutineVariant | None: ...
 def variant_of(entity: Entity, thing: m.Value | m.Routine) -> m.Variant | None:
     if thing not in entity.cache:
         held = [each for each in thing.variants if each.feature is None or each.feature in entity.active]
-        on = [each for each in held if each.feature is None or not entity.world.is_off(each.feature)]
+        on = [each for each in held if not entity.world.is_silent(each.feature, each.line)]
         # Switching a rule off stops what it does, but its counters keep their numbers.
         entity.cache[thing] = next(reversed(on or (held if isinstance(thing, m.Value) else [])), None)
     found: m.Variant | None = entity.cache[thing]

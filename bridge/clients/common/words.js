@@ -37,8 +37,8 @@ export function counts({ state }) {
 }
 
 /** @param {Die} die */
-export function faceText({ face, exploded }) {
-  return `${face}${exploded ? "!" : ""}`;
+export function faceText({ face, exploded, became }) {
+  return `${face}${exploded ? "!" : ""}${became === undefined ? "" : ` as ${shown(became)}`}`;
 }
 
 /** @param {Die} die */

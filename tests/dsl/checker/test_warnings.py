@@ -135,6 +135,11 @@ def test_a_mistake_holds_back_warnings_that_it_could_cause():
     assert [each.code for each in diagnose(list(map(parse_file, files)))[1]] == ["missing_to"]
 
 
+def test_the_shipped_packs_have_none():
+    own = [each for pack in ("cookbook", "stand-ins") for each in finding.read_folder(finding.SHIPPED / "homebrew" / pack)]
+    assert [each.render() for each in warnings(load(*finding.complete(own)))] == []
+
+
 @pytest.mark.parametrize("game", finding.games())
 def test_the_shipped_games_have_none(game):
     assert [each.render() for each in warnings(load(*finding.complete([], game, tests=True)))] == []
