@@ -136,7 +136,9 @@ def test_a_mistake_holds_back_warnings_that_it_could_cause():
 
 
 def test_the_shipped_packs_have_none():
-    own = [each for pack in ("cookbook", "stand-ins") for each in finding.read_folder(finding.SHIPPED / "homebrew" / pack)]
+    own = [
+        each for pack in ("cookbook", "stand-ins") for each in finding.read_folder(finding.SHIPPED / "homebrew" / pack)
+    ]
     assert [each.render() for each in warnings(load(*finding.complete(own)))] == []
 
 
