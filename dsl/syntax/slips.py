@@ -30,6 +30,7 @@ def _known_slip(token: Token, before: list[Token], expected: set[str]) -> tuple[
     adding = any(each.type == "SIGNED" for each in before)
     if word in ("if", "while", "whenever") and "when" in expected:
         return "use_when", f"A condition starts with when, not {word}.", f"Write when in place of {word}."
+    adding = adding and " to " not in token.span.line_text[token.span.column :]
     if adding and "to" in expected and (token.type in ("NAME", "STRING", "MAX") or word in ("on", "for", "from")):
         amount = before[-1].span.source.text[_last_sign(before) : before[-1].span.end]
         what = token.span.text if token.type != "RESERVED" else "..."

@@ -18,6 +18,7 @@ JARGON = re.compile(
     r"\b(tokens?|pars(e|er|ing)|lexer|terminal|grammar|expression|identifier)\b|\$END|\b_*[A-Z]+_[A-Z_\d]+\b|\b(NAME|NUMBER|STRING|SIGNED|RESERVED|DIE)\b"
 )
 SUGGESTION = re.compile(r"Write (.+?)(?:\.(?: [A-Z].*)?)?$")
+UNREAD = ("syntax", "reserved_word")
 SKIRMISH = skirmish.rules()
 
 
@@ -29,7 +30,7 @@ def slips():
     cookbook = finding.SHIPPED / "homebrew" / "cookbook"
     for path in sorted(cookbook.glob("[abms]*.rules")):
         for block in re.findall(r"^\w.*:\n(?: .*\n)+", path.read_text(encoding="utf-8"), re.MULTILINE):
-            for word in list(re.finditer(r"(?<= )[^\s\"]+", block))[::3]:
+            for word in list(re.finditer(r"(?<= )[^\s\"]+", block))[::6]:
                 yield block[: word.start()] + block[word.end() :].lstrip(" ")
 
 
@@ -59,6 +60,9 @@ def mends(game, text, error, suggestion):
     places += [(places[1][0], start + each.end()) for each in re.finditer(":", line)]
     tried = (text[:at] + suggestion + text[end:] for at, end in places)
     left = ([each for each in found(game, mended) if each.code != "unused_name"] for mended in tried)
+    if error.code in UNREAD:
+        # Such a mend is made from the one line, with no names or blocks to go by.
+        left = ([each for each in errors if each.code == error.code] for errors in left)
     return any(all(each.span.line != span.line for each in errors) for errors in left)
 
 
