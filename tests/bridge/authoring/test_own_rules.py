@@ -136,7 +136,7 @@ def test_actions_and_lines_for_everyone_have_a_switch_and_can_be_edited(table, a
     lines, spin = (rows(ask)[each] for each in ("Lines for every character", "spin"))
     play(f"disable {lines['ref']}", f"disable {spin['ref']}")
     assert [each["name"] for each in rows(ask).values() if each["off"]] == ["Lines for every character", "spin"]
-    assert total(table, "strike") == 1 + 2
+    assert (total(table, "strike"), table.play("spin as Birch")["ok"]) == (1 + 2, False)
     play(f"enable {lines['ref']}", "enable spin", "spin as Birch")
     text = ask("own_rule", id=lines["id"])["text"].replace("+4", "+5")
     assert ask("review", text=text)["ok"]
