@@ -56,7 +56,10 @@ def suggestions(lookup: Lookup, source: Source, at: int) -> tuple[int, list[Sugg
     found = [Suggestion(each, "keyword") for each in keywords() if each in expected]
     if "NAME" in expected:
         found += _names(lookup, tokens, indented=row[:1].isspace(), at=start)
-    return start, list({each.text.casefold(): each for each in reversed(found)}.values())[::-1]
+    first: dict[str, Suggestion] = {}
+    for each in found:
+        first.setdefault(each.text.casefold(), each)
+    return start, list(first.values())
 
 
 def names_in_sentences(lookup: Lookup, source: Source, at: int) -> list[Suggestion]:

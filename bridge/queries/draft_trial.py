@@ -24,11 +24,10 @@ from rulebridge.dsl.syntax.source import Source
 SAMPLE = "Sample"
 FOE = "Sample Foe"
 SAMPLE_STAT = 3
-# Enough to outlast a few blows.
 SAMPLE_CAP = 100
 # Each is taken by a command of its own, and more at once would show nothing that a reader could follow.
 MOST_GIVEN = 20
-MOST_TRIGGERS = 3
+MOST_TRIGGERS = 2
 _AIMS = {"target", "targets", "enemies"}
 
 
@@ -95,7 +94,7 @@ class DraftTrial:
         me = world.entity(self.who) if self.who else cast.create(run, cast.free_name(run, SAMPLE), "character", None)
         notes += [f"Each number that {me.name} lacks is taken as {SAMPLE_STAT}."] if _fill(table, me) else []
         if self.foe:
-            _fill(table, cast.create(run, cast.free_name(run, FOE), "npc", None), SAMPLE_CAP)
+            _arm(table, cast.create(run, cast.free_name(run, FOE), "npc", None))
         for value in (each for each in rules.values.all() if each.sort == "toggle" and each.key in self.toggles):
             world.put(me, value.field, self.toggles[value.key])
         world.log.clear()
@@ -118,7 +117,7 @@ class DraftTrial:
             refs = {descriptions.reference(each, rules.routines) for each in own}
             others = [descriptions.reference(each, rules.routines) for each in _triggers(new.frame.me, lines)]
             actions = descriptions.actions_json(new.frame, None) if refs or others else []
-            triggers = [each for each in actions if each["ref"] in others and each["ref"] not in refs]
+            triggers = [each for ref in others for each in actions if each["ref"] == ref and ref not in refs]
             return {
                 "who": new.frame.me.name,
                 "rolls": rolls,
@@ -131,6 +130,7 @@ class DraftTrial:
                 "foe": cast.free_name(new.frame.run, FOE),
                 "aimed": bool(_named(lines) & _AIMS) or any(each["aimed"] for each in triggers),
                 "triggers": triggers,
+                "fight": _fight(rules, lines),
             }
 
 
@@ -148,15 +148,31 @@ def _is_in_force(feature: m.Feature, rules: m.Rules) -> bool:
     return any([line for _, line in each.lines] == lines for each in rules.features_by_id.get(feature.id, ()))
 
 
-def _fill(table: Table, who: Entity, cap: int = SAMPLE_STAT) -> bool:
+def _fill(table: Table, who: Entity) -> bool:
     unset = [each for each in values.values_of(who) if _is_unset(table.frame(who), each)]
     for value in unset:
-        table.world.put(who, value.field, cap if value.cap_of else SAMPLE_STAT)
+        table.world.put(who, value.field, SAMPLE_STAT)
     return bool(unset)
 
 
+def _arm(table: Table, foe: Entity) -> None:
+    """It is easy to hit and slow to fall: it has much of what lasts, and none of what it can do without."""
+    for value in values.values_of(foe):
+        if (variant := values.variant_of(foe, value)) and variant.must_be_entered and not variant.line.choices:
+            cap = 1 if any(each.line.resets for each in (value.cap_of or value).variants) else SAMPLE_CAP
+            table.world.put(foe, value.field, cap if value.cap_of else SAMPLE_STAT)
+
+
+def _fight(rules: m.Rules, lines: list[s.Statement]) -> str | None:
+    """The name of a fight, if these lines wait for the clock or ask about a fight."""
+    own = {id(each) for line in lines for each in line.walk()}
+    waited = {getattr(aim.target, "key", "") for hook in rules.hooks if id(hook.line) in own for aim in hook.aims}
+    timed = waited & {"start", "end"} or _named(lines) & {"fighting", "round", "acting"}
+    return rules.turns.fight if timed and rules.turns else None
+
+
 def _triggers(me: Entity, lines: list[s.Statement]) -> list[m.Routine]:
-    """The actions that lead to something that these lines wait for, the most direct first."""
+    """The actions that lead to something that these lines wait for, those that they name first."""
     rules = me.world.rules
     waiting = {id(each) for line in lines for each in line.walk() if isinstance(each, s.Handler | s.Option)}
     if not waiting:
@@ -171,7 +187,9 @@ def _triggers(me: Entity, lines: list[s.Statement]) -> list[m.Routine]:
     while more := [each for each, called in calls.items() if called & wanted and each not in found]:
         found += more
         wanted |= set(more)
-    return [each for each in found if each.sort == "action" and not each.gm_only][:MOST_TRIGGERS]
+    actions = (each for each in found if each.sort == "action" and not each.gm_only and values.variant_of(me, each))
+    said = _named(lines)
+    return sorted(actions, key=lambda each: each.key not in said)[:MOST_TRIGGERS]
 
 
 def _called(step: object, rules: m.Rules) -> list[object]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any, cast
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from rulebridge.bridge.authoring import drafts, mending, vetting
 from rulebridge.bridge.queries import shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.draft_trial import DraftTrial, Side, between_fights
+from rulebridge.bridge.queries.misses import play_and_explain
 from rulebridge.bridge.table.requests import require_gm
 from rulebridge.bridge.table.scripts import SeededDice
 from rulebridge.bridge.table.shapes import Spread, View
@@ -142,9 +144,13 @@ def trial(table: Table, args: Mapping[str, Any], player: str | None) -> Callable
             for entity in side.table.world.everyone:
                 entity.put(keys.PLAYER, None)
             side.table.world.log.clear()
+            # On a copy, a player may work the clock too.
+            clock = {name: replace(side.table.commands[name], gm_only=False) for name in ("start", "end")}
+            side.table.commands = {**side.table.commands, **clock}
             for text in given.commands[:-1]:
                 side.table.play(text, player)
-            result = side.table.play(given.commands[-1], player)
+            own = drafts.loaded(trying.draft).source
+            result = play_and_explain(side.table, given.commands[-1], player, side.frame.me, own)
             result.pop("public", None)
             return result
 

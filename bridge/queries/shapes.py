@@ -382,6 +382,8 @@ class Effect(TypedDict):
     """The draft speaks of a target."""
     triggers: list[Action]
     """The game's actions that may set the draft's rules off."""
+    fight: str | None
+    """The span in which turns are taken, if the draft cares about turns."""
 
 
 class Review(TypedDict):

@@ -82,9 +82,13 @@ def _plain(text: str) -> str:
 
 def _fitting(found: list[Suggestion], typed: str) -> list[Suggestion]:
     """Those that start exactly so, then in any case, and then those with a later word that does."""
-    plain = _plain(typed)
-    near = (each for each in found if f" {plain}" in f" {_plain(each.text)}")
-    return sorted(near, key=lambda each: (not each.text.startswith(typed), not _plain(each.text).startswith(plain)))
+    plain, kinds = _plain(typed), list(dict.fromkeys(each.kind for each in found))
+
+    def rank(each: Suggestion) -> tuple[bool, bool, int, int]:
+        starts = each.text.startswith(typed), _plain(each.text).startswith(plain)
+        return not starts[0], not starts[1], kinds.index(each.kind), len(each.text) if typed else 0
+
+    return sorted((each for each in found if f" {plain}" in f" {_plain(each.text)}"), key=rank)
 
 
 def _help(lookup: Lookup, text: str, at: int, discretion: Discretion) -> shapes.Help:

@@ -52,6 +52,8 @@ def admit(
         except RuleError as error:
             raise blamed(error, hook.label) from None
         if why:
+            if frame.run.on_rule:
+                frame.run.on_rule(hook, inner.skip(hook.label, why))
             # The game's own rules would fill every trace with what did not happen.
             if not undecided and hook.pack.is_game and not holding.feature.is_taken:
                 return None
@@ -65,6 +67,8 @@ def admit(
             elif undecided and skipped is None and not frame.run.probing:
                 frame.run.skipped.append(inner.skip(hook.label, why))
             return None
+    if frame.run.on_rule:
+        frame.run.on_rule(hook, None)
     return inner
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulebridge.dsl import limits
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.model import Routine
+from rulebridge.dsl.model import Hook, Routine
 from rulebridge.dsl.runtime.secrecy import Line, Secret, hides_rule, plain, public_message
 from rulebridge.dsl.runtime.world import Entity, Holding, World
 from rulebridge.dsl.syntax.source import Span
@@ -81,6 +81,8 @@ class Run:
     asks_distance = False
     # Odds look at each planned roll before its dice are drawn.
     before_throw: "Callable[[Roll], None] | None" = None
+    # A draft's trial hears of each rule that is considered: with its skip, or with None if it applies.
+    on_rule: Callable[[Hook, Skip | None], None] | None = None
     # Who has said `end turn`.
     finished: Entity | None = None
     # The entry at which this action began, and how many it has made. A newcomer's id is made of the two.

@@ -1310,6 +1310,10 @@ export interface Effect {
    * The game's actions that may set the draft's rules off.
    */
   triggers: Action[];
+  /**
+   * The span in which turns are taken, if the draft cares about turns.
+   */
+  fight: string | null;
 }
 export interface RollChange {
   name: string;

@@ -93,3 +93,33 @@ def test_a_trial_makes_up_its_own_opponent(ask):
     assert "Sample Foe: Dazed 0 -> 1" in ask("trial", "Ann", **given, foe=True, commands=[jab])["text"]
     assert "no use of jab left" in ask("trial", "Ann", **given, foe=True, commands=[jab, jab])["text"]
     assert "Ogre" not in ask("trial", "Ann", **given, foe=True, commands=["show"])["text"]
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("after strike when total > 50: gain 1 Luck", "total > 50"),
+        ("toggle angry\n    after strike when angry: gain 1 Luck", "angry is off"),
+        ("option Jab after strike costs 9 Luck: +1 to this roll", "Birch cannot pay 9 Luck"),
+        ("option Jab after strike when target has Dazed: +1 to this roll", "Dazed"),
+        ("on rally: gain 1 Luck", "nothing in this trial called for"),
+        ("after strike: gain 1 Health", None),
+        ("option Jab after strike: +1 to this roll", None),
+    ],
+)
+def test_a_trial_says_why_a_rule_did_not_apply(ask, line, why):
+    given = {"text": f"knack Jab:\n    {line}", "who": "Birch", "toggles": {"angry": False}, "foe": True}
+    commands = ['attack as Birch at "Sample Foe" Push=no']
+    skipped = ask("trial", "Ann", **given, commands=commands)["skipped"]
+    assert [(each["label"], why in each["why"]) for each in skipped] == ([("Jab", True)] if why else [])
+
+
+def test_a_review_finds_the_action_that_sets_a_handler_off(ask):
+    effect = ask("review", text="knack Jab:\n    after strike: gain 1 Luck", who="Birch")["effect"]
+    assert ([each["name"] for each in effect["triggers"]], effect["aimed"]) == (["attack"], True)
+
+
+def test_a_player_can_start_a_fight_in_a_trial(ask):
+    given = {"text": "knack Jab:\n    on turn start: lose 1 Luck", "who": "Birch"}
+    assert ask("review", "Ann", **given)["effect"]["fight"] == "fight"
+    assert "Luck 2 -> 1" in ask("trial", "Ann", **given, commands=["start fight at Birch", "next"])["text"]

@@ -1,7 +1,7 @@
 /**
  * The draft on a copy of a character: what it changes, its odds, and rolls that cost nothing.
  *
- * @import { Effect, RollLine, Spread, View } from "../../common/types.js"
+ * @import { Action, Effect, RollLine, Spread, View } from "../../common/types.js"
  */
 
 import { BridgeError } from "../../common/client.js";
@@ -9,11 +9,13 @@ import { answerCommand, quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { blankForm, questionCard } from "../log/questions.js";
 import { resultBody } from "../log/result.js";
-import { ask, client, inTurn, refresh, state } from "../session.js";
+import { ask, client, inTurn, isGm, refresh, state } from "../session.js";
 import { card, input, labelled, menu, toggle } from "../widgets.js";
 import { at, figure, settings, titled } from "../words.js";
 import { draftArguments, findings, onReview, review } from "./draft.js";
 import { plot } from "./plot.js";
+
+const MOST_WAYS = 6;
 
 const trial = {
   /** @type {string | null} */
@@ -78,7 +80,7 @@ async function play(commands, seed = crypto.getRandomValues(new Uint32Array(1))[
 }
 
 /** @param {Effect} effect */
-export function trialCard({ who, rolls, values, actions, toggles, notes, foe, triggers }) {
+export function trialCard({ who, rolls, values, actions, toggles, notes, foe, triggers, fight }) {
   const names = state.table.entities.filter((each) => each.bars).map(({ name }) => ({ value: name, label: name }));
   const tryOn = (/** @type {string} */ name) => {
     state.who = name;
@@ -98,6 +100,9 @@ export function trialCard({ who, rolls, values, actions, toggles, notes, foe, tr
   const targets = [{ value: null, label: "Nobody" }, { value: foe, label: foe }, ...others];
   const more = (/** @type {string} */ command) =>
     play([...(trial.played?.commands.slice(-20) ?? []), command], trial.played?.seed);
+  const button = (/** @type {string} */ label, /** @type {() => unknown} */ onclick) =>
+    h("button", { key: label, onclick }, label);
+  const rival = target();
   const last = trial.played?.commands.findLast((each) => !each.startsWith("answer "));
   return card(
     "Try it",
@@ -109,7 +114,7 @@ export function trialCard({ who, rolls, values, actions, toggles, notes, foe, tr
       labelled("Distance", input(trial, "distance", { inputmode: "decimal", placeholder: "–", onchange: weigh })),
     ),
     notes.map((each) => h("p.aside", each)),
-    target() === foe && h("p.aside", `${foe} is made up, and weak. Change a number with: set NAME=15 as ${foe}`),
+    target() === foe && h("p.aside", `${foe} is made up, and easy to hit.`),
     toggles.length > 0 &&
       h(
         "div.toggles",
@@ -144,10 +149,18 @@ export function trialCard({ who, rolls, values, actions, toggles, notes, foe, tr
     h(
       "div.chips",
       roll && h("button", { onclick: () => play([`roll ${roll.ref}${tail()}`]) }, "Trial roll"),
-      [...actions, ...triggers].map((each) =>
-        h("button", { onclick: () => play([`do ${each.ref}${tail()}`]) }, `Try ${figure(each.name)}`),
-      ),
-      last && h("button", { onclick: () => more(last) }, "And again"),
+      actions.map((each) => button(`Try ${figure(each.name)}`, () => play([`do ${each.ref}${tail()}`]))),
+      triggers.flatMap((each, at) => (at ? [[figure(each.name), `do ${each.ref}`]] : ways(each))).map(([name, command]) => button(`Try ${name}`, () => play([command + tail()]))),
+      // For a rule that waits for what others do to its holder. An NPC's actions are the GM's, even on a copy.
+      rival &&
+        (isGm() || rival !== foe) &&
+        triggers.slice(0, 1).map(({ name, ref }) => {
+          const command = `do ${ref} as ${quoted(rival)}${at([who])}${settings({ distance: trial.distance })}`;
+          return button(`Try ${figure(name)} by ${rival}`, () => play([command]));
+        }),
+      fight && button("Start a fight", () => play([`start ${fight}${at(isGm() && rival ? [who, rival] : [who])}`])),
+      trial.played?.commands[0].startsWith("start ") && button("Next turn", () => more("next")),
+      last && !/^(start|next)\b/.test(last) && button("And again", () => more(last)),
     ),
     played(),
     h(
@@ -164,6 +177,16 @@ export function trialCard({ who, rolls, values, actions, toggles, notes, foe, tr
       ),
     ),
   );
+}
+
+/**
+ * Where its first detail is a short choice, such as a manner of attack, each is a way of its own.
+ * @param {Action} action
+ * @returns {[name: string, command: string][]}
+ */
+function ways({ name, ref, details: [first] }) {
+  if (!first?.choices?.length || first.choices.length > MOST_WAYS) return [[figure(name), `do ${ref}`]];
+  return first.choices.map((each) => [`${figure(name)} ${figure(each)}`, `do ${ref}${settings({ [first.key]: each })}`]);
 }
 
 /** @param {Effect["rolls"][number]} roll */

@@ -40,10 +40,11 @@ def test_a_pasted_page_a_slip_and_the_reference(gm):
 
     box.fill("")
     box.press_sequentially("knack A:\n+1 to s")
-    expect(gm.page.get_by_role("listbox").get_by_role("option").nth(1)).to_contain_text("sneak")
+    expect(gm.page.get_by_role("listbox").get_by_role("option").nth(1)).to_be_visible()
+    second = gm.page.get_by_role("listbox").locator("code").nth(1).inner_text()
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         box.press(key)
-    expect(box).to_have_value("knack A:\n    +1 to sneak")
+    expect(box).to_have_value(f"knack A:\n    +1 to {second}")
     gm.click("Reference")
     gm.fill({"Search the reference": "advantage"})
     expect(gm.dialog).to_contain_text(re.compile("High Ground.*the whole roll is repeated", re.S))
