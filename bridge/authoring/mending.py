@@ -109,8 +109,3 @@ def readings(advice: Advice) -> Iterator[str]:
     for at, fix in enumerate(fixes, 1):
         yield f"  reading {at}:" if fixes[1:] else "  it would read:"
         yield from (f"    {line}" for line in fix.readback)
-
-
-def explained(bad: BadRules, sources: Sequence[Source], like: Rules | None = None) -> BadRules:
-    """The same failure, in which a sentence comes with its reading."""
-    return BadRules([for_terminal(each) for each in advice_on(bad.diagnostics, sources, like)])

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rulebridge.bridge.authoring import differences, garbage
+from rulebridge.bridge.authoring.explaining import load_explained
 from rulebridge.bridge.storage import changes, last_good
 from rulebridge.bridge.storage.folder import Folder, Stamp
 from rulebridge.bridge.storage.journal import Journal
@@ -13,7 +14,6 @@ from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.table import Reply, Table
 from rulebridge.bridge.table.verbs import Commands
 from rulebridge.dsl.errors import RuleError
-from rulebridge.dsl.loading import load
 from rulebridge.dsl.model import Rules
 from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.world import State
@@ -56,7 +56,7 @@ def read_rules(folder: Folder, known: Stamp | None = None, like: Rules | None = 
                 return None
             sources = folder.sources()
         garbage.sweep()
-        rules = load(*sources, like=like)
+        rules = load_explained(sources, like)
         last_good.keep(folder, sources)
         return Reading(stamp, rules)
     except RuleError as error:

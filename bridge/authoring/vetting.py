@@ -1,6 +1,7 @@
 """What a proposed text comes to among the rules in force. It is slow, and touches no table."""
 
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from rulebridge.bridge.authoring import mending
@@ -26,6 +27,9 @@ def advice_on(draft: Draft, player: str | None) -> list[Advice]:
     if not faults:
         return []
     told = mending.advice_on(faults, draft.sources(), found.rules or draft.like)
+    for error, source in product((each.error for each in told), draft.others):
+        # The GM's folders are no player's business.
+        error.message = error.message.replace(source.name, source.short_name)
     return list(map(Discretion(draft.like, player, draft.text).screened, told))
 
 

@@ -3,22 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rulebridge.bridge.authoring.explaining import load_explained
 from rulebridge.bridge.cli import _options
 from rulebridge.bridge.storage import surroundings
 from rulebridge.dsl import model as m
-from rulebridge.dsl.errors import BadRules, RuleError, listed
-from rulebridge.dsl.loading import load
-from rulebridge.dsl.syntax.source import Source
-
-
-def load_explained(sources: Sequence[Source]) -> m.Rules:
-    try:
-        return load(*sources)
-    except BadRules as bad:
-        # Sound rules need not wait for the grammar of sentences.
-        from rulebridge.bridge.authoring.mending import explained
-
-        raise explained(bad, sources) from None
+from rulebridge.dsl.errors import RuleError, listed
 
 
 def load_pack(path: Path, rule_files: Sequence[Path], system: str | None) -> tuple[m.Rules, m.Pack]:

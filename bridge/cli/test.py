@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from rulebridge.bridge.authoring.explaining import load_explained
 from rulebridge.bridge.cli import _options
-from rulebridge.bridge.cli._authoring import load_explained
 from rulebridge.bridge.cli._terminal import say
 from rulebridge.bridge.host import COMMANDS
 from rulebridge.bridge.storage import surroundings

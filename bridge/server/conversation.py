@@ -88,7 +88,9 @@ class Conversation:
                 self.events.cause = Cause(self.client, frame.id, reply.record, seen if player is None else None)
 
         async def finish(later: Callable[[], records.Record]) -> None:
-            record = await self.slow.run(self.roster.sender(player), later)
+            # Checking a proposal loads rules, which must not slow anyone's roll.
+            loads = "propose" in frame.text[:_VERB_LENGTH].casefold()
+            record = await self.slow.run(self.roster.sender(player), later, "yielding" if loads else "other")
             await self._at_table(lambda: self.table.settle(request, record), answer)
 
         # The word is looked for here, so that no other command makes a second trip to the table's thread.

@@ -45,7 +45,7 @@ def test_broken_rules_leave_the_last_good_ones_in_force(table):
 
 
 def test_a_fault_while_loading_does_the_same(table, monkeypatch):
-    monkeypatch.setattr(rule_files, "load", lambda *_: 1 / 0)
+    monkeypatch.setattr(rule_files, "load_explained", lambda *_: 1 / 0)
     save(table, "rule Quiet: +2 to stealth")
     assert table.reload() and table.rules_error.code == "internal" and stealth(table) == 0
 

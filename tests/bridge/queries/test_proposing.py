@@ -49,3 +49,9 @@ def test_no_guess_names_a_rule_of_the_gms(table):
     ]
     assert ["Dragon" in each for each in told] == [True, False]
     assert "called Dragin" in told[1]
+
+
+def test_a_sentence_in_a_tables_file_is_reported_with_its_reading(table):
+    (table.folder.rules_folder / "mine.rules").write_text("Soft Step: +2 to sneak in the dark")
+    table.reload()
+    assert all(each in table.rules_error.render() for each in ("Add 2 to sneak rolls, if dark is on.", "--fix"))
