@@ -44,7 +44,7 @@ def test_a_sheet_and_a_builder_do_not_queue_behind_slow_work(bridge, plant_query
         release.set()
 
 
-@pytest.mark.parametrize("slow", [(rule_files, "load"), (differences, "news")], ids=["loading", "news"])
+@pytest.mark.parametrize("slow", [(rule_files, "load_explained"), (differences, "news")], ids=["loading", "news"])
 def test_play_goes_on_while_rules_reload(bridge, held_up, slow):
     begun, release = held_up(*slow)
     with bridge.connect() as gm:

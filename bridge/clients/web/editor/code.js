@@ -8,10 +8,7 @@
 import { h } from "../dom.js";
 import { helpBar, listKey, listProps, moved, suggestionList } from "./assist.js";
 import { change, draft, findings } from "./draft.js";
-import { diagnosticList } from "./fixes.js";
 import { INDENT, insert } from "./text.js";
-
-export { jumpTo } from "./text.js";
 
 /** @typedef {{start: number, end: number, sort: "fault" | "doubt" | "reading"}} Underline In code points. */
 
@@ -53,7 +50,7 @@ export function codeArea(diagnostics) {
     }),
     suggestionList(),
   );
-  return [code, helpBar(), diagnosticList()];
+  return [code, helpBar()];
 }
 
 /**
