@@ -87,7 +87,7 @@ def test_whatever_a_check_can_tell_apart_is_told_apart(homebrew, monkeypatch):
     assert short == long
     found = {each["name"]: each["why"] or each["warnings"] for each in short}
     assert found["Plain7"] == found["Weak"] == found["Moody"] == ["Too many."]
-    assert "Banned is switched off, so it does nothing." in found["Banned"]
+    assert "Banned" not in found
     assert found["Stronger"] == ["Too strong.", "Too many."]
     assert found["Clever"] == "Held requires Wits < 3."
     assert found["Lonely"] == "Lonely requires count(feat) < 3."
