@@ -280,8 +280,6 @@ class Value(Named):
     tags: set[str] = field(default_factory=set)
     cap: "Value | None" = field(default=None, repr=False)
     cap_of: "Value | None" = field(default=None, repr=False)
-    # Whether any loaded rule or bound could make it differ from what is stored.
-    changeable: bool = False
 
     @cached_property
     def field(self) -> str:
@@ -513,6 +511,13 @@ class Rules:
             if type(each) is type(thing) and name.key == old.key and key_of(name.pack or each.pack.name) in homes
         )
         return next((each for each in (*live, *alike) if each is not thing), None)
+
+    @cached_property
+    def changeable(self) -> set[Target]:
+        """The values that an effect or a bound could make differ from what is stored."""
+        numbers = (each for each in self.values.all() if each.sort != "resource")
+        bounded = (each for each in numbers if any(one.line.lowest or one.line.highest for one in each.variants))
+        return {*bounded, *(aim.target for hook in self.hooks if hook.kind for aim in hook.aims)}
 
     @cached_property
     def facts(self) -> set[str]:

@@ -47,10 +47,7 @@ def compile_rules(rules: m.Rules, work: Work | None = None) -> None:
 def _mark_new_shortcuts(rules: m.Rules, work: Work) -> None:
     """A shared shortcut that a new effect has made wrong is made anew. One that is merely missing does no harm."""
     new, own = m.Rules(), set(work.hooks)
-    for value in (each for each in work.things if isinstance(each, m.Value)):
-        new.values.add(value)
     changed = {value for hook in work.hooks for value in _changed_by(hook)}.difference(work.things)
-    work.unshare({value for value in changed if not value.changeable})
     shared = (each for each in rules.hooks if each not in own)
     copies = {each: copy(each) for each in shared if (changed and each.from_sheet) or _changed_by(each)}
     new.hooks = [*work.hooks, *copies.values()]

@@ -1,4 +1,4 @@
-"""Finds the bonuses and values that need not be worked out anew for every roll."""
+"""Finds the bonuses that need not be worked out anew for every roll."""
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.runtime.roll import Part
@@ -14,9 +14,6 @@ _DEEPEST = 10
 
 def mark_shortcuts(rules: m.Rules) -> None:
     sheet = _Sheet(rules)
-    for value in rules.values.all():
-        bounded = value.sort != "resource" and any(each.line.lowest or each.line.highest for each in value.variants)
-        value.changeable = bounded or value in sheet.effects
     for hook in rules.hooks:
         if hook.aims and _is_plain_bonus(hook):
             if hook.fixed is not None and not hook.conditions:

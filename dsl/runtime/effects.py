@@ -190,8 +190,7 @@ def use_all(found: dict[str, list[Applied]]) -> None:
     used = set()
     for applied in found.values():
         for hook, frame in applied:
-            if counts_dice(hook) and not hook.line.then_ends:
-                continue
-            if (hook.limit or hook.line.then_ends) and (key := (hook.counter or hook, frame.me)) not in used:
+            is_counted = hook.line.then_ends or (hook.limit and not counts_dice(hook))
+            if is_counted and (key := (hook.counter or hook, frame.me)) not in used:
                 used.add(key)
                 hooks.use(hook, frame)

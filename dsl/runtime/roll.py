@@ -102,8 +102,10 @@ class Roll:
 
     def read(self) -> None:
         """A rule is about to read its numbers."""
-        if self.unseen:
-            self.frame.run.watch.read()
+        watch = self.frame.run.watch
+        # Throwing a roll that is unseen has touched the watch.
+        if watch.touched and self.unseen:
+            watch.read()
 
     @property
     def groups(self) -> list[Group]:

@@ -77,7 +77,7 @@ def read(
         run.watch.branch()
     variant = (value.sort != "constant" and me.cache.get(value)) or _variant(frame, value, span)
     stored = me.fields.get(value.field)
-    if type(stored) is int and not value.changeable and parts is None:
+    if type(stored) is int and parts is None and value not in run.rules.changeable:
         if me.hidden:
             run.watch.read()
         return stored
@@ -85,7 +85,7 @@ def read(
     try:
         inner = frame.for_rule(None)
         inner.holding = me.active.get(variant.feature) if variant.feature else None
-        if variant.sort not in ("stat", "value", "quantity") or not (value.changeable or parts is not None):
+        if variant.sort not in ("stat", "value", "quantity") or (parts is None and value not in run.rules.changeable):
             return _base(inner, value, variant, span)
         return _with_effects(inner, value, variant, span, [] if parts is None else parts, skipped)
     finally:

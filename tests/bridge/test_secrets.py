@@ -3,6 +3,7 @@
 RULEBRIDGE_SECRETS=50 plays that many evenings of each game.
 """
 
+from rulebridge.bridge.analysis import asking
 import os
 import random
 
@@ -116,6 +117,8 @@ SPY = """oddity Spy:
 @pytest.fixture(autouse=True)
 def no_processes(monkeypatch):
     monkeypatch.setattr(jobs, "runner", jobs.InPlace())
+    # Odds that run out of time fall back on fewer samples, so a busy machine would tell the two tables apart.
+    monkeypatch.setattr(asking, "SECONDS", 3600)
 
 
 def homebrew(chance):

@@ -124,7 +124,7 @@ HOLES = {
 HEADINGS = {"a.rules": "", "m.rules": "", "z.rules": "", "p.rules": "pack P\n", "q.rules": "pack Q\nneeds P\n"}
 PLAY = ["roll stealth", "strike", "shout", "show", "roll melee attack", "roll Speed + STR"]
 # These only save time, so they may be less bold after a load that shared.
-SHORTCUTS = ("changeable", "from_sheet")
+SHORTCUTS = ("from_sheet",)
 NOT_MEANING = ("record", "diceless", "read_dice", "first", "evaluate", "run_body", "enter", "tests")
 
 
