@@ -224,8 +224,11 @@ def _filled_in(term: Term, node: f.Expr) -> str:
     return " ".join((text + node.span.source.text[at : node.span.end]).split())
 
 
-def actions_json(frame: Frame, player: str | None, gm_only: bool = False) -> list[shapes.Action]:
-    actions = (each for each in frame.run.rules.routines.all() if each.sort == "action" and each.gm_only == gm_only)
+def actions_json(
+    frame: Frame, player: str | None, gm_only: bool = False, among: Iterable[m.Routine] | None = None
+) -> list[shapes.Action]:
+    routines = frame.run.rules.routines.all() if among is None else among
+    actions = (each for each in routines if each.sort == "action" and each.gm_only == gm_only)
     held = ((each, values.variant_of(frame.me, each)) for each in actions)
     return [_action_json(afresh(frame), routine, variant, player) for routine, variant in held if variant]
 

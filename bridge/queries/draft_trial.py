@@ -114,17 +114,15 @@ class DraftTrial:
             ]
             was, now = _values(old.frame), _values(new.frame)
             own = [each for each in rules.routines.all() if any(v.line.span.source is source for v in each.variants)]
-            refs = {descriptions.reference(each, rules.routines) for each in own}
-            others = [descriptions.reference(each, rules.routines) for each in _triggers(new.frame.me, lines)]
-            actions = descriptions.actions_json(new.frame, None) if refs or others else []
-            triggers = [each for ref in others for each in actions if each["ref"] == ref and ref not in refs]
+            others = [each for each in _triggers(new.frame.me, lines) if each not in own]
+            actions, triggers = (descriptions.actions_json(new.frame, None, among=each) for each in (own, others))
             return {
                 "who": new.frame.me.name,
                 "rolls": rolls,
                 "values": [
                     {"name": key, "before": was.get(key), "after": now[key]} for key in now if was.get(key) != now[key]
                 ],
-                "actions": [each for each in actions if each["ref"] in refs],
+                "actions": actions,
                 "toggles": _toggles(new.frame, _named(lines) | set(self.toggles)),
                 "notes": new.notes,
                 "foe": cast.free_name(new.frame.run, FOE),

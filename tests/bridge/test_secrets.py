@@ -3,13 +3,13 @@
 RULEBRIDGE_SECRETS=50 plays that many evenings of each game.
 """
 
-from rulebridge.bridge.analysis import asking
 import os
 import random
 
 import pytest
 
 from rulebridge.bridge import jobs, queries
+from rulebridge.bridge.analysis import asking
 from rulebridge.bridge.characters.macros import macros_of
 from rulebridge.bridge.host import COMMANDS, play_demo, scratch_table
 from rulebridge.bridge.packs import finding
