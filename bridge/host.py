@@ -1,5 +1,6 @@
 """Puts a whole table together: its storage, its rules and all the commands."""
 
+from contextlib import suppress
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,6 +53,10 @@ class HostedTable(FiledTable):
             if demo and not journal.seq:
                 with journal.together():
                     play_demo(self)
+            elif not self.rules_error:
+                # The files may have changed while it was closed. A full disk is no reason not to open.
+                with suppress(RuleError):
+                    self.announce(None)
         except BaseException:
             journal.close()
             raise

@@ -1,5 +1,6 @@
 """What a set of rule files declares, once every name in it is known."""
 
+from rulebridge.dsl import keys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -284,9 +285,9 @@ class Value(Named):
     @cached_property
     def field(self) -> str:
         if (key := self.pack.plain((self.cap_of or self).key)) in self.pack.added:
-            return f"value:{self.pack.key}.{'max_' if self.cap_of else ''}{key}"
+            return keys.VALUE(f"{self.pack.key}.{'max_' if self.cap_of else ''}{key}")
         shared = self.pack.is_game or self.pack.key == HOUSE or self.sort == "toggle"
-        return f"value:{self.key}" if shared else f"value:{self.pack.key}.{self.key}"
+        return keys.VALUE(self.key) if shared else keys.VALUE(f"{self.pack.key}.{self.key}")
 
 
 @dataclass(eq=False)

@@ -79,7 +79,7 @@ class Saving:
 
     def switched_off(self, draft: drafts.Draft, state: State) -> list[Switch]:
         """Those of its rules that will do nothing until the GM switches them on."""
-        off = World(self.rules, {keys.TABLE: state.get(keys.TABLE, {})}).table.fields
+        off = state.get(keys.TABLE, {})
         return [found for each in self.of(draft) if (found := each.switch_in(self.rules)) and found.field in off]
 
     def edits(self, author: str | None = None) -> list[Edit]:

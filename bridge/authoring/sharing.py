@@ -52,7 +52,7 @@ def _raised(version: str) -> str:
 
 def _live(folder: Path, rules: m.Rules, pack: m.Pack, state: State) -> dict[Source, str]:
     """The files that hold something that is switched off, without it."""
-    fields = World(rules, {keys.TABLE: state.get(keys.TABLE, {})}).table.fields
+    fields = state.get(keys.TABLE, {})
     own = OwnRules(folder, pack.sources, rules.kinds).all if any(map(keys.SWITCHED_OFF.has, fields)) else []
     off = [each for each in own if (switch := each.switch_in(rules)) and switch.field in fields]
     gone: dict[Source, dict[Piece, str]] = {}

@@ -3,6 +3,7 @@
 `offers` and `choices` are slow, so each is given a fork of its own, in a child process.
 """
 
+from rulebridge.bridge.queries import shapes
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -15,7 +16,7 @@ from pydantic import Field
 
 from rulebridge.bridge.queries import descriptions
 from rulebridge.bridge.queries.arguments import Arguments, read
-from rulebridge.bridge.queries.descriptions import Json, typed
+from rulebridge.bridge.queries.descriptions import typed
 from rulebridge.bridge.queries.lookalikes import Lookalikes, Outcome
 from rulebridge.bridge.table import sheets
 from rulebridge.bridge.table.requests import Request, require_control
@@ -79,7 +80,7 @@ class _Picker:
             return None
         return details.choices_of(frame, choices)
 
-    def verdict(self, chosen: Chosen) -> Json:
+    def verdict(self, chosen: Chosen) -> shapes.Verdict:
         """The best that the other choices can make of it. One that is typed cannot be foreseen."""
         reasons, least = [], None
         for way in islice(self._ways(chosen), TRIES):
@@ -136,12 +137,12 @@ def _on_offer(rules: m.Rules, player: str | None) -> list[m.Feature]:
     return [each for each in listed if player is None or not is_for_gm(each)]
 
 
-def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], Json]:
+def build(table: Table, args: Mapping[str, Any], player: str | None) -> Callable[[], shapes.Build]:
     fork = table.fork()
     return partial(_build, fork, _own(fork, read(Whose, args).who, player), player)
 
 
-def _build(table: Table, entity: Entity, player: str | None) -> Json:
+def _build(table: Table, entity: Entity, player: str | None) -> shapes.Build:
     frame = table.frame(entity)
     return {
         "name": entity.name,
@@ -152,11 +153,11 @@ def _build(table: Table, entity: Entity, player: str | None) -> Json:
     }
 
 
-def offers(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def offers(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Offers:
     entity = _own(table, read(Whose, args).who, player)
     standing, lookalikes = _standing(table, entity), Lookalikes(table, entity)
     held = {each.feature for each in entity.holdings if each.field}
-    found = [
+    found: list[shapes.Offer] = [
         {
             **descriptions.feature_json(table.rules, each, player),
             **_Picker(table, entity, each, player, standing, lookalikes=lookalikes).verdict({}),
@@ -168,7 +169,7 @@ def offers(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
     return {"name": entity.name, "offers": found}
 
 
-def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
+def choices(table: Table, args: Mapping[str, Any], player: str | None) -> shapes.Choices:
     """A feature's choices as far as they can be made. One that no longer fits those before it is dropped."""
     given = read(WhichFeature, args)
     known = {descriptions.reference(each, table.rules.features): each for each in _on_offer(table.rules, player)}
@@ -176,19 +177,19 @@ def choices(table: Table, args: Mapping[str, Any], player: str | None) -> Json:
         raise unknown(given.feature, known, "feature", None)
     entity = _own(table, given.who, player)
     picker = _Picker(table, entity, known[given.feature], player, _standing(table, entity), changing=True)
-    found, chosen = list[Json](), Chosen()
+    found, chosen = list[shapes.Choice](), Chosen()
     for key, line in picker.feature.givens.items():
         wanted, options = given.chosen.get(key), picker.options(key, chosen)
-        row: Json = {"name": line.name.text, "key": key, "optional": line.default is not None, "options": None}
+        row: shapes.Choice = {"name": line.name.text, "key": key, "optional": line.default is not None, "options": None, "chosen": None}
         if options is not None:
-            row["options"] = [{"value": to_json(each)} | picker.verdict(chosen | {key: each}) for each in options]
+            row["options"] = [{"value": to_json(each), **picker.verdict(chosen | {key: each})} for each in options]
             chosen |= [(key, each) for each in options if to_json(each) == wanted]
         elif wanted not in (None, ""):
             chosen[key] = _as_typed(wanted)
-        found.append(row | {"chosen": to_json(chosen.get(key))})
+        found.append({**row, "chosen": to_json(chosen.get(key))})
         if key not in chosen and not line.default:
             return {"choices": found, "complete": False, "why": None, "warnings": []}
-    return {"choices": found, "complete": True} | picker.verdict(chosen)
+    return {"choices": found, "complete": True, **picker.verdict(chosen)}
 
 
 def _as_typed(wanted: Any) -> Any:

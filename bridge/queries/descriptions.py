@@ -23,7 +23,6 @@ from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of, quoted, spoken, written
 from rulebridge.dsl.syntax.source import Span
 
-Json = dict[str, Any]
 MOST_CHOICES = 200
 # Numbers and dice, which quotes would turn into words.
 _BARE = re.compile(r"-?[0-9]+([./][0-9]+)?|[0-9]*d[0-9]+[-+*/!0-9a-z]*", re.IGNORECASE)

@@ -81,7 +81,7 @@ def _rows(table: Table, editable: list[OwnRule], player: str | None) -> list[_Ro
         is_open = switch and (player is None or not switch.secret)
         if (id or is_open) and (what := declared(line, rules.kinds)):
             kind, name = what[0] if what[2] else None, listed(what[1], "and")
-            off = switch is not None and switch.field in table.world.table.fields
+            off = switch is not None and bool(table.world.table.get(switch.field))
             row = _Row(pack, [], kind, name, id, switch, off)
             found.setdefault(switch.field if switch else id or "", row).lines.append(line)
     return list(found.values())

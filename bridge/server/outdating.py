@@ -105,17 +105,13 @@ def _is_open(row: _Row) -> bool:
     # A blind roll may have gone into a rank. The order that comes of it is a row of its own.
     if row.who.hidden or row.field in (keys.RANK, keys.NEXT_RANK):
         return row.field in (keys.NAME, keys.SIDE)
-    return not (_is_secret(row.before) and _is_secret(row.after))
+    return not (secrecy.is_sealed(row.before) and secrecy.is_sealed(row.after))
 
 
 def _relying_on_secrets(world: World, reads: Reads | None) -> Iterator[str]:
     for entity in (each for each in world.everyone if not each.hidden):
-        secret = (field for field, data in entity.fields.items() if _is_secret(data))
+        secret = secrecy.sealed_keys(entity)
         if any(not reads or field in reads.own or not keys.VALUE.has(field) for field in secret):
             yield entity.name
 
 
-def _is_secret(data: Any) -> bool:
-    if isinstance(data, dict):
-        return secrecy.SEALED in data or any(map(_is_secret, data.values()))
-    return isinstance(data, list) and any(map(_is_secret, data))

@@ -1,5 +1,6 @@
 """Brings characters and NPCs to the table, and takes them away."""
 
+import re
 from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
@@ -52,12 +53,12 @@ def summon(frame: Frame, name: str, sort: str, span: Span) -> Entity:
 
 def free_name(run: Run, name: str) -> str:
     """The name, with a number after it if it is taken."""
-    stem, _, last = name.rpartition(" ")
-    stem, number = (stem, int(last)) if stem and last.isdecimal() else (name, 1)
+    numbered = re.fullmatch(r"(.+ #?)(\d+)", name)
+    stem, number = (numbered[1], int(numbered[2])) if numbered else (f"{name} ", 1)
     while run.world.named(name):
         run.step(None)
         number += 1
-        name = f"{stem} {number}"
+        name = f"{stem}{number}"
     return name
 
 

@@ -117,6 +117,17 @@ def plain(value: Any) -> Any:
     return value.value if type(value) is Secret else value
 
 
+def is_sealed(data: Any) -> bool:
+    """Whether something stored holds a secret."""
+    if isinstance(data, dict):
+        return SEALED in data or any(map(is_sealed, data.values()))
+    return isinstance(data, list) and any(map(is_sealed, data))
+
+
+def sealed_keys(entity: "Entity") -> list[str]:
+    return [key for key, data in entity.fields.items() if is_sealed(data)]
+
+
 def hides_value(entity: "Entity", variant: m.ValueVariant) -> bool:
     """Toggles, settings and facts tell nothing of an NPC's strength, and a quantity's sources hide themselves."""
     if variant.sort == "constant":
@@ -197,7 +208,7 @@ def reason(error: RuleError, watch: Watch, player: str | None) -> str:
 
 
 def refusal() -> Refused:
-    hint = "Ask the GM, or try a roll alone against a guess, as with dc=15."
+    hint = "Ask the GM. For odds, name one roll in full and guess what it must beat, as with dc=15."
     return Refused("not_allowed", "This would give away something that only the GM may know.", hint=hint).open()
 
 

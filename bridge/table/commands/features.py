@@ -148,7 +148,7 @@ def switch(context: Context) -> None:
     context.finish_reading(["file"])
     field, name, ref, secret = _switch(context, word, file.text if file else None)
     context.world.put(context.world.table, field, off or None)
-    said = f"{name} is off. To undo this: enable {ref}" if off else f"{name} is on."
+    said = f"{name} is off. To switch it on again: enable {ref}" if off else f"{name} is on."
     context.run.say(Line(said, None if secret else said))
 
 

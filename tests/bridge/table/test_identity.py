@@ -127,6 +127,7 @@ def test_a_number_sign_in_a_name_is_no_comment():
     assert [sheet(table, each)["values"]["hp"] for each in ("Wolf", "Wolf #2")] == [8, 6]
     assert play(table, "roll hit as Wolf #2 dice=10")["rolls"][0]["total"] == 11
     assert table.play("damage 1 as A at Wolf #3")["error"]["code"] == "unknown_name"
+    assert play(table, "copy Wolf #2")["text"] == "Wolf #3 is at the table."
 
 
 @pytest.mark.parametrize(
@@ -151,6 +152,9 @@ def test_so_does_one_that_new_rules_lower(tmp_path):
         (tmp_path / "mini.rules").write_text(MINI)
         table.reload()
         assert sheet(table, "A")["values"]["hp"] == 10
+    (tmp_path / "mini.rules").write_text(f"{MINI}\nrule Frail: -3 to max HP\n")
+    with closing(HostedTable(tmp_path)) as table:
+        assert sheet(table, "A")["values"]["hp"] == 7
 
 
 @pytest.mark.parametrize(
