@@ -1,7 +1,7 @@
 """Puts a whole table together: its storage, its rules and all the commands."""
 
-from contextlib import suppress
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 

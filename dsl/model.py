@@ -1,11 +1,11 @@
 """What a set of rule files declares, once every name in it is known."""
 
-from rulebridge.dsl import keys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
+from rulebridge.dsl import keys
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Call, Every, Expr
 from rulebridge.dsl.syntax.names import key_of, written

@@ -20,7 +20,7 @@ from rulebridge.dsl import keys
 from rulebridge.dsl.errors import BadRules, RuleError
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.model import Rules
-from rulebridge.dsl.runtime.world import State, World
+from rulebridge.dsl.runtime.world import State
 from rulebridge.dsl.syntax.source import Source
 
 

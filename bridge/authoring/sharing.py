@@ -13,7 +13,7 @@ from rulebridge.dsl import keys
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import BadRules, RuleError, listed
 from rulebridge.dsl.loading import load
-from rulebridge.dsl.runtime.world import State, World
+from rulebridge.dsl.runtime.world import State
 from rulebridge.dsl.syntax.names import key_of
 from rulebridge.dsl.syntax.source import Source
 

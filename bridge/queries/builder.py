@@ -3,7 +3,6 @@
 `offers` and `choices` are slow, so each is given a fork of its own, in a child process.
 """
 
-from rulebridge.bridge.queries import shapes
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -14,7 +13,7 @@ from typing import Any
 
 from pydantic import Field
 
-from rulebridge.bridge.queries import descriptions
+from rulebridge.bridge.queries import descriptions, shapes
 from rulebridge.bridge.queries.arguments import Arguments, read
 from rulebridge.bridge.queries.descriptions import typed
 from rulebridge.bridge.queries.lookalikes import Lookalikes, Outcome
@@ -180,7 +179,13 @@ def choices(table: Table, args: Mapping[str, Any], player: str | None) -> shapes
     found, chosen = list[shapes.Choice](), Chosen()
     for key, line in picker.feature.givens.items():
         wanted, options = given.chosen.get(key), picker.options(key, chosen)
-        row: shapes.Choice = {"name": line.name.text, "key": key, "optional": line.default is not None, "options": None, "chosen": None}
+        row: shapes.Choice = {
+            "name": line.name.text,
+            "key": key,
+            "optional": line.default is not None,
+            "options": None,
+            "chosen": None,
+        }
         if options is not None:
             row["options"] = [{"value": to_json(each), **picker.verdict(chosen | {key: each})} for each in options]
             chosen |= [(key, each) for each in options if to_json(each) == wanted]

@@ -113,5 +113,3 @@ def _relying_on_secrets(world: World, reads: Reads | None) -> Iterator[str]:
         secret = secrecy.sealed_keys(entity)
         if any(not reads or field in reads.own or not keys.VALUE.has(field) for field in secret):
             yield entity.name
-
-

@@ -1,6 +1,7 @@
 """Brings characters and NPCs to the table, and takes them away."""
 
 import re
+
 from rulebridge.dsl import keys, limits
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import RuleError
