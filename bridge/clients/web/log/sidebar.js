@@ -10,6 +10,7 @@ import { ask, client, finish, isGm, onRefresh, openDialog, run, state } from "..
 import { icon, iconButton, input, labelled, sentences } from "../widgets.js";
 import { at, settings } from "../words.js";
 import { targetPicker } from "../sheet/actions.js";
+import { visibility } from "../sheet/extras.js";
 import { openQuestions } from "./questions.js";
 import { resultBody } from "./result.js";
 
@@ -174,9 +175,12 @@ function retarget(seq) {
   );
 }
 
+// The clock is everyone's, whatever the Private switch says.
+const FOR_ALL = /^\s*(next|start|end|join|leave|order)\b/i;
+
 /** @param {string} text */
 async function send(text) {
-  const result = await run(text, { showsOffers: true });
+  const result = await run(text, { showsOffers: true, visibility: FOR_ALL.test(text) ? "public" : visibility() });
   if (!result) return false;
   line.reply = result.seq && !result.offers?.length ? null : result;
   document.querySelector(".feed")?.scrollTo(0, 0);

@@ -9,14 +9,17 @@ import { faces, settings } from "../words.js";
 const once = { adv: 0, bonus: "", dc: "", dice: "", waive: false };
 const extras = { ...once, secret: false };
 
+/** Who sees a roll or an action, whether it is clicked or typed. */
+export const visibility = () => (extras.secret ? "gm" : "public");
+
 /**
  * Sends a roll or an action. The extras count once, and are kept if it is refused.
  * @param {string} command
  */
 export async function play(command) {
-  const { adv, bonus, dc, dice, waive, secret } = extras;
+  const { adv, bonus, dc, dice, waive } = extras;
   const text = command + settings({ adv: adv || null, bonus, dc, dice: faces(dice) }) + (waive ? " waive=all" : "");
-  const result = await (state.dialog ? finish : run)(text, { visibility: secret ? "gm" : "public" });
+  const result = await (state.dialog ? finish : run)(text, { visibility: visibility() });
   if (result) Object.assign(extras, once);
   follow(result);
   return result;
