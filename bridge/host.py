@@ -7,24 +7,20 @@ from typing import TYPE_CHECKING
 
 from rulebridge.bridge.analysis import commands as analysis
 from rulebridge.bridge.authoring import commands as authoring
-from rulebridge.bridge.authoring.proposing import ENTER
 from rulebridge.bridge.authoring.rule_files import FiledTable
 from rulebridge.bridge.packs.finding import suggested
 from rulebridge.bridge.storage.folder import Folder
 from rulebridge.bridge.storage.journal import Entry, Journal
 from rulebridge.bridge.table import commands as play
-from rulebridge.bridge.table.records import Record
-from rulebridge.bridge.table.requests import Request
 from rulebridge.bridge.table.scripts import play_scene
-from rulebridge.bridge.table.table import Reply, Table
-from rulebridge.bridge.table.views import view
+from rulebridge.bridge.table.table import Table
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.model import Rules
 from rulebridge.dsl.runtime.rollers import Roller
 from rulebridge.dsl.runtime.world import State, World
 
 if TYPE_CHECKING:
-    from rulebridge.bridge.table.shapes import View
+    pass
 
 DEMO = "demo"
 
@@ -60,17 +56,6 @@ class HostedTable(FiledTable):
         except BaseException:
             journal.close()
             raise
-
-    def play(self, text: str, player: str | None = None) -> "View":
-        reply = self.submit(request := Request(text, player))
-        return view((self.settle(request, reply.later()) if reply.later else reply).record, player)
-
-    def settle(self, request: Request, record: Record) -> Reply:
-        """Slow work may leave something to enter, as checking a proposal does."""
-        if not (enter := record.get(ENTER)):
-            return super().settle(request, record)
-        with self.trying():
-            return super().settle(request, enter(self))
 
     def close(self) -> None:
         self.journal.close()

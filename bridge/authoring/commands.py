@@ -16,7 +16,7 @@ from rulebridge.bridge.table.context import Context, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm, same_player
 from rulebridge.bridge.table.switches import Switch
-from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.table import Finding, Table
 from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl.errors import Refused, RuleError, listed
 from rulebridge.dsl.runtime.secrecy import Line
@@ -25,7 +25,7 @@ from rulebridge.dsl.syntax.lines import logical_lines
 from rulebridge.dsl.syntax.source import Source
 
 
-def propose(context: Context) -> Record | Callable[[], Record]:
+def propose(context: Context) -> Record | Callable[[], Finding]:
     """It is checked off the table's thread, and entered afterwards."""
     for wish in WISHES if not context.words else ():
         if word := context.take(wish):

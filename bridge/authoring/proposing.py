@@ -9,7 +9,7 @@ from rulebridge.bridge.authoring.proposals import Proposal, proposals
 from rulebridge.bridge.table import records
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, same_player
-from rulebridge.bridge.table.table import Table
+from rulebridge.bridge.table.table import Finding, Table
 from rulebridge.dsl.errors import Refused, RuleError
 from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.world import World
@@ -22,11 +22,9 @@ if TYPE_CHECKING:
 
 MOST_EACH = 20
 MOST_TOLD = 5
-# In what slow work gives: a function of the table, which makes the real record.
-ENTER = "enter"
 
 
-def vetted(request: Request, draft: drafts.Draft, reading: int | None) -> Record:
+def vetted(request: Request, draft: drafts.Draft, reading: int | None) -> Finding:
     """Rule text with an unknown name is entered all the same, since the rules may change before the GM reads it."""
     # Most tables start without ever needing the grammar of sentences.
     from rulebridge.bridge.authoring import mending, vetting
@@ -42,7 +40,7 @@ def vetted(request: Request, draft: drafts.Draft, reading: int | None) -> Record
             return records.of_error(request, RuleError("bad_value", f"This has no reading {reading}.", hint=hint))
         chosen = readings[reading - 1]
         advice = vetting.advice_on(draft := replace(draft, text=chosen.text), request.player)
-        return {ENTER: partial(_enter, request, draft.text, chosen.readback, [each.error for each in advice], [])}
+        return partial(_enter, request, draft.text, chosen.readback, [each.error for each in advice], [])
     offers: list[Offered] = [
         {
             "label": "Propose it as a reminder"
@@ -58,7 +56,7 @@ def vetted(request: Request, draft: drafts.Draft, reading: int | None) -> Record
     errors = [each.error for each in advice]
     english = [each for each in errors if each.code in mending.ENGLISH and not each.warning]
     if not english and not parse_file(Source("proposal", draft.text)).errors:
-        return {ENTER: partial(_enter, request, draft.text, [], errors, offers)}
+        return partial(_enter, request, draft.text, [], errors, offers)
     first = (english or errors)[0]
     if first.code == "sentence" and offers:
         first = RuleError(first.code, f"{first.message} Nothing is proposed yet.")

@@ -18,7 +18,7 @@ from rulebridge.bridge.storage.journal import Entry
 from rulebridge.bridge.table import records
 from rulebridge.bridge.table.faults import as_error
 from rulebridge.bridge.table.requests import Request, require_gm
-from rulebridge.bridge.table.table import Reply, Table
+from rulebridge.bridge.table.table import Finding, Reply, Table
 from rulebridge.bridge.table.views import view
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.limits import COMMAND_LENGTH
@@ -87,7 +87,7 @@ class Conversation:
             if reply.entries:
                 self.events.cause = Cause(self.client, frame.id, reply.record, seen if player is None else None)
 
-        async def finish(later: Callable[[], records.Record]) -> None:
+        async def finish(later: Callable[[], Finding]) -> None:
             # Checking a proposal loads rules, which must not slow anyone's roll.
             loads = "propose" in frame.text[:_VERB_LENGTH].casefold()
             record = await self.slow.run(self.roster.sender(player), later, "yielding" if loads else "other")

@@ -34,14 +34,18 @@ RENAMES = "renames"
 _parsed = lru_cache(maxsize=256)(parse_command)
 
 
+# What slow work gives: the record, or a function that enters one at the table.
+Finding = Record | Callable[["Table"], Record]
+
+
 @dataclass
 class Reply:
-    """`later` is slow work, such as odds. It touches no table, runs on any thread, and gives the real record."""
+    """`later` is slow work, such as odds. It touches no table, and runs on any thread. `settle` takes what it gives."""
 
     record: Record
     entries: list[Entry] = field(default_factory=list)
     repeat: bool = False
-    later: Callable[[], Record] | None = None
+    later: Callable[[], Finding] | None = None
 
 
 class Table:
@@ -122,8 +126,8 @@ class Table:
 
     def play(self, text: str, player: str | None = None) -> "View":
         """Run a command and give its sender's result."""
-        reply = self.submit(Request(text, player))
-        return view(reply.later() if reply.later else reply.record, player)
+        reply = self.submit(request := Request(text, player))
+        return view((self.settle(request, reply.later()) if reply.later else reply).record, player)
 
     def submit(self, request: Request) -> Reply:
         if len(request.text) > limits.COMMAND_LENGTH:
@@ -134,10 +138,11 @@ class Table:
         except RuleError as error:
             return Reply(records.of_error(request, error))
 
-    def settle(self, request: Request, record: Record) -> Reply:
-        """Take the record that a reply's `later` gave, so that a repeat gets the same."""
+    def settle(self, request: Request, found: Finding) -> Reply:
+        """Take what a reply's `later` gave, so that a repeat gets the same."""
         try:
-            return self._repeat(request) or self._store(request, record)
+            with self.trying():
+                return self._repeat(request) or self._store(request, found(self) if callable(found) else found)
         except RuleError as error:
             return Reply(records.of_error(request, error))
 
