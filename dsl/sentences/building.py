@@ -24,6 +24,7 @@ _FIXED: dict[str, p.Part] = {
     **{name: Condition(ROLLED + name) for name in ("failed", "succeeded")},
     **{"fighting": Condition("fighting"), "not_fighting": Condition("not fighting")},
     **{"my_turn": Condition("acting is me"), "not_my_turn": Condition("acting is not me")},
+    "first_turn": Condition("fighting and round = 1 and acting is me"),
     **{"at_me": Condition("target is me"), "down": p.Bound("floor({})"), "up": p.Bound("ceil({})")},
 }
 # {0} is the first name or amount, and {1} the second.
@@ -268,7 +269,12 @@ def nothing(_: Parts, __: Vocabulary) -> Built:
 
 @builder
 def showing(parts: Parts, _: Vocabulary) -> Built:
-    return Condition(f"{ROLLED}natural has {amounts(parts)[0]}")
+    faces = amounts(parts)
+    if marked(parts, "at_least"):
+        return None if faces[1:] else Condition(f"max({ROLLED}natural) >= {faces[0]}")
+    if marked(parts, "at_most"):
+        faces = [str(each) for each in range(1, 21) if [each] <= list(map(float, faces))]
+    return Condition(" or ".join(f"{ROLLED}natural has {each}" for each in faces)) if faces else None
 
 
 @builder
@@ -437,6 +443,11 @@ def once_each(parts: Parts, _: Vocabulary) -> Built:
 
 
 @builder
+def first_each(parts: Parts, _: Vocabulary) -> Built:
+    return p.Limit(f"once per {_span(parts)}"), p.Mark("first_each")
+
+
+@builder
 def first_time(parts: Parts, _: Vocabulary) -> Built:
     return p.Limit(f"once per {_span(parts)}"), *every(parts, p.Moment)
 
@@ -465,6 +476,11 @@ def until_turn(parts: Parts, _: Vocabulary) -> Built:
 def lasting(parts: Parts, _: Vocabulary) -> Built:
     count = amounts(parts)[0]
     return p.Duration(f"for {count} {_span(parts)}{'s' * (count != '1')}")
+
+
+@builder
+def dice_limit(parts: Parts, _: Vocabulary) -> Built:
+    return p.Limit(f"{amounts(parts)[0]} times per action")
 
 
 @builder
@@ -552,6 +568,12 @@ def numbers(parts: Parts, vocabulary: Vocabulary) -> Built:
         picks.append((shared and pick.words and vocabulary.pick(shared | pick.words)) or pick)
     # Listed beside some of the rolls that it would cover, the word must mean the value.
     picks = [p.Pick(x.twin) if x.twin and sum(vocabulary.kinds(y) == x.words for y in picks) > 1 else x for x in picks]
+    # An exception among attacks would leave out their damage too, which a selector cannot say.
+    spared = {kind for each in items[-1].excepted for kind in vocabulary.kinds(each)}
+    if spared and any(
+        vocabulary.is_dealt(each) and not vocabulary.kinds(each) & spared for each in picks if each.words
+    ):
+        return None
     which = marked(parts, "next", "first", "this") or listed[0].which
     found = replace(listed[0], picks=tuple(dict.fromkeys(picks)), which=which, excepted=items[-1].excepted)
     return found, *every(parts, p.Context)
@@ -563,6 +585,11 @@ BUILDERS["rolls"] = numbers
 @builder
 def source(parts: Parts, _: Vocabulary) -> Built:
     return p.Context(every(parts, p.Numbers)[0])
+
+
+@builder
+def whole_roll(parts: Parts, vocabulary: Vocabulary) -> Built:
+    return None if every(parts, p.Numbers)[0].vague else source(parts, vocabulary)
 
 
 BUILDERS["context"] = BUILDERS["subject"] = source
@@ -640,7 +667,7 @@ def moments(parts: Parts, _: Vocabulary) -> Built:
 @builder
 def their_moment(parts: Parts, vocabulary: Vocabulary) -> Built:
     found, who = moment(parts, vocabulary), every(parts, p.Who)[0]
-    if not isinstance(found, p.Moment) or who.around or who.besides_target:
+    if not isinstance(found, p.Moment) or found.who or who.around or who.besides_target:
         return None
     return replace(found, who=who, conditions=tuple(p.owned(each, p.Who("they")) for each in found.conditions))
 
@@ -679,7 +706,7 @@ def fell_short(parts: Parts, _: Vocabulary) -> Built:
 
 @builder
 def natural(parts: Parts, _: Vocabulary) -> Built:
-    return p.Moment(conditions=(f"{ROLLED}natural has {amounts(parts)[0]}",))
+    return p.Moment(conditions=p.conditions(parts))
 
 
 @builder

@@ -21,7 +21,7 @@ from rulebridge.grammar import FOLDER
 Found = dict[tuple[int, Parts], int]
 _MOST_WORK = 150_000
 # Of two readings, the one in fewer pieces is meant: words belong to what stands next to them if they can.
-_COSTS = {"statement": 4, "lead": 1, "trail": 1, "context": 1, "bare_foe": 1, "dealt": 1}
+_COSTS = {"statement": 4, "lead": 1, "trail": 1, "context": 1, "bare_foe": 1, "dealt": 1, "either_state": 1}
 _SAYING = re.compile(r"\[[^\[\]]*\]|\S+")
 
 
@@ -64,8 +64,9 @@ def english() -> frozenset[str]:
     return frozenset(word for rule in grammar().values() for word in words_in(rule)) | FILLERS
 
 
-def words_in(node: Node) -> set[str]:
-    return set(node.words).union(*map(words_in, node.inner))
+@lru_cache(maxsize=8192)
+def words_in(node: Node) -> frozenset[str]:
+    return node.words.union(*map(words_in, node.inner))
 
 
 def _node(tree: Any) -> Node:

@@ -14,6 +14,7 @@ from rulebridge.dsl.sentences.effects import (
     HALVE,
     MINUS,
     MULTIPLY,
+    OTHER_DIE,
     PLUS,
     REROLL,
     SURVIVE,
@@ -64,8 +65,8 @@ def drafts(parts: p.Parts, vocabulary: Vocabulary, place: Place) -> Iterator[Dra
 
 
 def _face(moment: p.Moment) -> str:
-    found = re.fullmatch(rf"{p.ROLLED}natural has (\d+)", p.all_of(moment.conditions))
-    return found[1] if found else ""
+    text = p.all_of(moment.conditions)
+    return ", ".join(re.findall(r"\d+", text)) if re.fullmatch(rf"({p.ROLLED}natural has \d+( or )?)+", text) else ""
 
 
 def block(head: str, lines: list[str]) -> list[str]:
@@ -137,16 +138,20 @@ class Writer:
             return self._own_life(rule)
         if rule.moment and rule.moment.who:
             theirs = replace(rule.moment.who, one=False)
-            lines = self._mine(replace(rule, effects=[replace(each, who=self._them(each)) for each in rule.effects]))
+            lines = self._mine(
+                replace(rule, effects=[replace(each, who=self._them(each, rule)) for each in rule.effects])
+            )
             return block(self._reach(theirs), [p.written_out(each, theirs="them") for each in lines])
         return self._mine(rule)
 
-    def _them(self, effect: Effect) -> p.Who | None:
+    def _them(self, effect: Effect, rule: Rule) -> p.Who | None:
         """Under a moment of someone else's, a change is to their numbers, and a step is the holder's unless told."""
         if effect.sort != "step" and not lasts(effect):
             if effect.who == p.ME and effect.what and effect.what.which != "this" and not effect.what.vague:
                 raise UnclearError(*_HOW_LONG)
             return None
+        if effect.who == TARGET and rule.moment and "target is me" in rule.moment.conditions:
+            return p.Who("them")
         if effect.who == TARGET:
             raise UnclearError("This does not say who the target is.", "Write them for the one that it happens to.")
         return p.Who("them") if effect.who == p.Who("they") else effect.who
@@ -155,6 +160,12 @@ class Writer:
         if not rule.happens and not rule.limit and not rule.conditions:
             rule.effects = [
                 replace(x.standing, who=x.who) if x.standing and not x.conditions and not x.context else x
+                for x in rule.effects
+            ]
+        if rule.moment and not rule.limit and not rule.moment.event.endswith((" start", " end")):
+            # The first one after a moment is the next one.
+            rule.effects = [
+                replace(x, context=replace(x.context, which="next")) if x.context and x.context.which == "first" else x
                 for x in rule.effects
             ]
         now = [each for each in rule.effects if each.sort != "step" and not lasts(each)]
@@ -214,13 +225,6 @@ class Writer:
     def _rolls(self, effect: Effect) -> bool:
         return effect.what is not None and all(each.words or each.text == "all rolls" for each in effect.what.picks)
 
-    def _dealt(self) -> set[str]:
-        """The kinds of roll that follow from another."""
-        vocabulary = self.vocabulary
-        stakes = (each for name in vocabulary.links["stake"] for each in vocabulary.stakes(name))
-        kinds = {kind for each in stakes for pick in each.picks for kind in vocabulary.kinds(pick)}
-        return kinds - set(vocabulary.links["during"])
-
     def _aimed(self, effect: Effect, moment: p.Moment | None) -> Effect:
         """With the rolls or values that it changes, once its subject and its moment have had their say."""
         if effect.sort in ("line", "rival"):
@@ -245,8 +249,19 @@ class Writer:
         if what is None:
             raise UnclearError(*_NO_ROLL)
         conditions += what.conditions
+        if effect.pattern == OTHER_DIE:
+            # Only where the die is all of the roll is it plain what becomes of the rest.
+            rolls = (roll for pick in what.picks for roll in self.vocabulary.rolls(pick.words))
+            die, *others = {each.line.formula.span.text for each in rolls} or {""}
+            if others or not re.fullmatch(r"\d*[dD]\d+", die):
+                raise UnclearError("This does not say what the dice replace.", "Add instead of and the usual dice.")
+            effect = replace(effect, pattern=OTHER_DIE.replace("{die}", die))
         kinds = {kind for pick in what.picks for kind in self.vocabulary.kinds(pick)}
-        if kinds <= self._dealt() and not (effect.what and effect.what.conditions) and (kept := self._kept(moment)):
+        if (
+            kinds <= self.vocabulary.dealt
+            and not (effect.what and effect.what.conditions)
+            and (kept := self._kept(moment))
+        ):
             conditions = tuple(each.replace(p.ROLLED, f"{kept}'s ") for each in conditions)
         return replace(effect, what=replace(what, conditions=()), conditions=conditions, context=None)
 
@@ -276,7 +291,7 @@ class Writer:
             return replace(what, conditions=what.conditions + held, which=context.which)
         for pick, outer in product(what.picks, context.picks):
             found = vocabulary.pick(pick.words | outer.words, outer.using) if pick.words and outer.words else None
-            if not found and vocabulary.kinds(pick) <= self._dealt() and under_way(context, vocabulary):
+            if not found and vocabulary.kinds(pick) <= self.vocabulary.dealt and under_way(context, vocabulary):
                 found = vocabulary.pick(pick.words | (outer.words - vocabulary.kinds(outer))) if pick.words else None
             if not found:
                 raise UnclearError(*TOO_MUCH)
@@ -322,7 +337,7 @@ class Writer:
     def _as_declared(self, line: str, rolls: p.Numbers) -> str:
         """Some numbers are spent before the dice are rolled, and the game keeps what they were."""
         vocabulary = self.vocabulary
-        if all(vocabulary.kinds(each) <= {*vocabulary.links["during"], *self._dealt()} for each in rolls.picks):
+        if all(vocabulary.kinds(each) <= {*vocabulary.links["during"], *self.vocabulary.dealt} for each in rolls.picks):
             for name, (kept, *_) in vocabulary.links["reading"].items():
                 line = re.sub(rf"[{p.OWN}{p.MINE}]{re.escape(name)}\b", kept, line, flags=re.IGNORECASE)
         return line
@@ -340,7 +355,7 @@ class Writer:
         shared = tuple(each for each in aimed[0].conditions if all(each in other.conditions for other in aimed))
         conditions = rule.conditions + shared
         picks = list(dict.fromkeys(pick for each in numbers for pick in each.picks))
-        leading = [each for each in picks if not self.vocabulary.kinds(each) <= self._dealt()]
+        leading = [each for each in picks if not self.vocabulary.kinds(each) <= self.vocabulary.dealt]
         alone = all(each.picks == numbers[0].picks for each in numbers) and len(leading) in (0, len(picks))
         if not any(map(self._rolls, aimed)):
             head, steps = self._on_value(aimed, rule)
@@ -396,9 +411,11 @@ class Writer:
         rolls, vocabulary = effect.context, self.vocabulary
         if not rolls or effect.sort != "step" or rolls.which or effect.who not in (TARGET, p.Who("they")):
             return None
+        if effect.pattern.startswith("deal "):
+            raise UnclearError("This does not say if that is on top of the usual amount.", "Add extra, or instead of.")
         for event in vocabulary.links["stake"]:
             stake = vocabulary.stakes(event)[0]
-            if stake.picks[0].words & self._dealt() and stake.conditions == rolls.conditions:
+            if stake.picks[0].words & self.vocabulary.dealt and stake.conditions == rolls.conditions:
                 if stake.conditions:
                     # A critical melee hit is a critical hit during a melee attack.
                     sorts = [each.words - vocabulary.kinds(each) for each in rolls.picks]
@@ -436,6 +453,9 @@ class Writer:
         if not moment.event:
             rolls = rolls or p.Numbers((p.Pick("all rolls"),))
             return f"{moment.word} {_selector(rolls)}", moment.conditions + rolls.conditions
+        if f"amount >= {(name := moment.event.removesuffix(' lost'))}" in map(p.written_out, moment.conditions):
+            # What is at nothing already cannot fall to it.
+            moment = replace(moment, conditions=(*moment.conditions, f"{p.THEIRS if moment.who else ''}{name} > 0"))
         if not rolls:
             return f"{moment.word} {moment.event}", moment.conditions
         if held := under_way(rolls, self.vocabulary):
@@ -458,6 +478,9 @@ class Writer:
             raise UnclearError(*_NO_WHEN)
         if any(each.context and not lasts(each) for each in effects) or any(p.ROLLED in x for x in rule.conditions):
             raise UnclearError(*TOO_MUCH)
+        if not rule.costs and all(re.fullmatch(r"do \S+ for free", each.pattern) for each in effects):
+            # That is the usual action with its price waived, and no new one.
+            raise UnclearError(*_NO_WHEN)
         chosen = {each.who for each in effects if each.who and each.who.one}
         if len(chosen) > 1:
             raise UnclearError(*TOO_MUCH)
@@ -491,7 +514,11 @@ class Writer:
                 if who.name == "they"
                 else crowd_text(who)
             )
-            if p.THEIRS in effect.amount and whom not in ("me", "target", "them"):
+            if p.THEIRS in "".join((effect.amount, *effect.conditions, *rule.conditions)) and whom not in (
+                "me",
+                "target",
+                "them",
+            ):
                 raise UnclearError(*TOO_MUCH)
             conditions = effect.conditions
             if lasts(effect):
@@ -553,7 +580,7 @@ class Writer:
             same = aimed.what is None or rolls is None or (aimed.what.picks == rolls.picks and not self._mixed(rolls))
             if same and aimed.sort != "rider" and not any(p.ROLLED in each for each in aimed.conditions):
                 return self._standing(aimed, (), "", " then ends")
-        leading = [x for x in (rolls.picks if rolls else ()) if not self.vocabulary.kinds(x) <= self._dealt()]
+        leading = [x for x in (rolls.picks if rolls else ()) if not self.vocabulary.kinds(x) <= self.vocabulary.dealt]
         over = self.vocabulary.link("over", next(iter(self.vocabulary.kinds(leading[0])), "")) if leading else ""
         if not over:
             raise UnclearError(*TOO_MUCH)
@@ -563,7 +590,10 @@ class Writer:
         return lines + block(f"{text}{_when((*conditions, 'not fresh'))}", [f"remove {name}"])
 
     def _mixed(self, rolls: p.Numbers | None) -> bool:
-        return rolls is not None and len({self.vocabulary.kinds(each) <= self._dealt() for each in rolls.picks}) > 1
+        return (
+            rolls is not None
+            and len({self.vocabulary.kinds(each) <= self.vocabulary.dealt for each in rolls.picks}) > 1
+        )
 
     def _own_life(self, rule: Rule) -> list[str]:
         """Under a status, how long is how long the status lasts."""

@@ -16,7 +16,7 @@ from rulebridge.dsl.syntax.names import key_of
 PLUS, MINUS, HALVE, MULTIPLY = "+{n} to {what}", "-{n} to {what}", "halve {what}", "multiply {what} by {n}"
 AT_MOST, AT_LEAST = "limit {what} to at most {n}", "limit {what} to at least {n}"
 REROLL, SURVIVE = "reroll on {what}", "set amount to {what} - {n}"
-TREAT = "treat as {n} on {what}"
+TREAT, OTHER_DIE = "treat as {n} on {what}", "use {n} instead of {die} on {what}"
 TARGET = p.Who("target")
 
 
@@ -31,19 +31,22 @@ def _change(parts: Parts, pattern: str, amount: str = "") -> Effect | None:
 
 @builder
 def bonus(parts: Parts, _: Vocabulary) -> Built:
-    return _change(parts, MINUS if marked(parts, "lower") else PLUS, amounts(parts)[0])
+    found = _change(parts, MINUS if marked(parts, "lower") else PLUS, amounts(parts)[0])
+    return found and (found, *(each for each in parts if isinstance(each, p.Duration) or each == p.Mark("bare")))
 
 
 @builder
 def more_of(parts: Parts, vocabulary: Vocabulary) -> Built:
     found = bonus(parts, vocabulary)
-    return (found, p.Mark("more_of")) if isinstance(found, Effect) else None
+    return (*found, p.Mark("more_of")) if isinstance(found, tuple) else None
 
 
 @builder
-def taken(parts: Parts, _: Vocabulary) -> Built:
+def taken(parts: Parts, vocabulary: Vocabulary) -> Built:
     """One takes a penalty to what one deals, but to take 2 more of it is to suffer it."""
-    return None if marked(parts, "more_of") else parts
+    picks = (pick for each in every(parts, Effect) if each.what for pick in each.what.picks if pick.words)
+    suffered = marked(parts, "more_of") or (marked(parts, "bare") and any(map(vocabulary.is_dealt, picks)))
+    return None if suffered else parts
 
 
 @builder
@@ -129,6 +132,11 @@ def swap(parts: Parts, _: Vocabulary) -> Built:
 
 
 @builder
+def other_die(parts: Parts, _: Vocabulary) -> Built:
+    return _change(parts, OTHER_DIE, amounts(parts)[0])
+
+
+@builder
 def swap_back(parts: Parts, vocabulary: Vocabulary) -> Built:
     return swap(parts[::-1], vocabulary)
 
@@ -136,15 +144,11 @@ def swap_back(parts: Parts, vocabulary: Vocabulary) -> Built:
 @builder
 def faces(parts: Parts, _: Vocabulary) -> Built:
     shown = [each for each in amounts(parts) if "D" not in each]
-    side = {"<=": " or less", ">=": " or more"}.get(sign(parts), "")
-    return (
-        None
-        if side and shown[1:]
-        else (
-            p.Name("FACES", ", ".join(shown) + side),
-            *(p.Name("DIE", each) for each in amounts(parts) if "D" in each),
-        )
-    )
+    side = {"<": " or less", ">": " or more"}.get(sign(parts)[0], "")
+    if (side and shown[1:]) or every(parts, p.Mark)[1:] or not shown[0].isdecimal():
+        return None
+    shown[0] = str(int(shown[0]) + {"<": -1, ">": 1}.get(sign(parts), 0))
+    return p.Name("FACES", ", ".join(shown) + side), *(p.Name("DIE", each) for each in amounts(parts) if "D" in each)
 
 
 def _on_dice(parts: Parts, pattern: str, amount: str, vocabulary: Vocabulary) -> Effect | None:
@@ -255,10 +259,25 @@ def surcharge(parts: Parts, _: Vocabulary) -> Built:
 
 @builder
 def repriced(parts: Parts, vocabulary: Vocabulary) -> Built:
-    (name, line), (new, old) = _priced(parts, vocabulary), every(parts, p.Cost)
-    if not line or key_of(old.text.split()[-1]) not in [each.currency.key for each in line.costs]:
+    """The new price takes the place of the one named or, if none is, of the one of its own sort."""
+    (name, line), at = _priced(parts, vocabulary), parts.index(p.Mark("in_place")) if marked(parts, "in_place") else 99
+    new, old = every(parts[:at], p.Cost), [each.text for each in every(parts[at:], p.Cost)]
+    if len(new) != 1 or not line:
         return None
-    return _line(parts, f"waive {old.text} for {name}"), _line(parts, f"extra {new.text} for {name}")
+    count, currency = new[0].text.split(" ", 1)
+    prices = {
+        f"{each.amount.span.text} {each.currency.span.text}": isinstance(each.currency.meaning, m.Routine)
+        for each in line.costs
+    }
+    old += [f"{each} {currency}" for each in amounts(parts)]
+    old = old or [x for x, timed in prices.items() if (timed and new[0].takes_time) or x.endswith(f" {currency}")]
+    if len(old) != 1 or old[0] not in prices or old[0] == new[0].text:
+        return None
+    changes = [f"waive {old[0]}", f"extra {new[0].text}"]
+    was, same = old[0].split(" ", 1)
+    if same == currency and (was + count).isdecimal():
+        changes = [f"{'extra' if int(count) > int(was) else 'waive'} {abs(int(count) - int(was))} {currency}"]
+    return *(_line(parts, f"{each} for {name}") for each in changes), *_limits(parts)
 
 
 @builder
@@ -432,6 +451,12 @@ def clause(parts: Parts, _: Vocabulary) -> Built:
 
 
 @builder
+def rewarded(parts: Parts, vocabulary: Vocabulary) -> Built:
+    """What hits deal may be in place of the usual, and is left to the rolls to say."""
+    return None if any(x.pattern.startswith("deal ") for x in every(parts, Effect)) else clause(parts, vocabulary)
+
+
+@builder
 def afterthought(parts: Parts, _: Vocabulary) -> Built:
     return *parts, p.Mark("afterthought")
 
@@ -440,6 +465,9 @@ def afterthought(parts: Parts, _: Vocabulary) -> Built:
 def statement(parts: Parts, _: Vocabulary) -> Built:
     at = next(at for at, each in enumerate(parts) if isinstance(each, Effect))
     effects, bounds = every(parts, Effect), every(parts, p.Bound)
+    rolls = [*(each.what for each in effects), *(each.rolls for each in every(parts, p.Context))]
+    if marked(parts, "first_each") and not any(each and each.which == "first" for each in rolls):
+        return None
     least = re.fullmatch(r"max\((\d+), \{\}\)", bounds[-1].pattern) if bounds else None
     if least and effects[-1].pattern == MINUS:
         # After a reduction, the minimum is that of what is left.
@@ -453,6 +481,9 @@ def statement(parts: Parts, _: Vocabulary) -> Built:
             return None
         effects = [_with_amount(each, amount or "") for each, amount in zip(effects, found, strict=True)]
     after = tuple(each for each in parts[at:] if not isinstance(each, Effect | p.Bound))
+    if first(parts[:at], p.Who) not in (None, p.ME):
+        # In "allies get +1 while Burning", it is they who burn.
+        after = tuple(p.Condition(p.owned(x.text, p.Who("they"))) if isinstance(x, p.Condition) else x for x in after)
     twice = any(len(set(every(parts, sort))) > 1 for sort in (p.Moment, p.Limit, p.Duration))
     return None if twice else p.Statement(parts[:at], (*effects, *floor), after)
 

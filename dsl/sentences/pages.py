@@ -112,7 +112,12 @@ def story_end(text: str, vocabulary: Vocabulary) -> int:
         if not _is_story(text[end : found.start()], vocabulary):
             break
         end = found.end()
-    return end
+    glosses = (
+        x.end()
+        for x in _PAUSE.finditer(text, end, end + 200)
+        if _is_gloss(text[end : x.start()], text[x.end() :], vocabulary)
+    )
+    return next(glosses, end)
 
 
 def _is_story(text: str, vocabulary: Vocabulary) -> bool:
@@ -121,6 +126,18 @@ def _is_story(text: str, vocabulary: Vocabulary) -> bool:
     plain = not any(each.sort or each.forms & (vocabulary.nouns | _NARROWING | _MECHANICAL) for each in words)
     told = any(each.text in ("you", "your") for each in words) and words[0].text not in _SMALL - {"a", "the"}
     return plain and told and len(words) > 2 and not all(is_known(each, vocabulary) for each in words)
+
+
+def _is_gloss(text: str, rest: str, vocabulary: Vocabulary) -> bool:
+    """ "She gets faster as she tires" says loosely what the "+1 for every ..." after it says exactly."""
+    words = sentence_words(text)
+    scales = re.search(
+        r"\b(\w{3,}er|more \w+) as\b|\w+er the (more|less|\w+er)\b|(the (more|less|\w+er)\b.*){2}", text, re.IGNORECASE
+    )
+    plain = not any(each.sort or each.forms & (_NARROWING - {"so"}) for each in words)
+    again = {form for each in sentence_words(rest) for form in each.forms}
+    repeated = all(each.forms & again for each in words if each.forms & vocabulary.nouns)
+    return bool(scales and plain and repeated and re.search(r"\b(per|each|every|equal)\b", rest))
 
 
 def may_narrow(sentence: str) -> bool:

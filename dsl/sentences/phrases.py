@@ -53,7 +53,7 @@ def _faults(rules: m.Rules, pack: m.Pack, lines: list[s.Phrase]) -> Iterator[Rul
             yield unknown(line.meaning, rules.kinds, "kind of rule", line.span)
         elif sort and _PROBES[sort]:
             text = re.sub(r"\{(\w+)\}", lambda found: samples.get(found[1], "1"), line.meaning)
-            probes.append((line, _PROBES[sort].replace("{}", text)))
+            probes += [(line, _PROBES[sort].replace("{}", each)) for each in text.split("; ")]
     text = "".join(f'rule "Phrase {at}": {probe}\n' for at, (_, probe) in enumerate(probes))
     try:
         load(*rules.sources, Source("phrases", text, pack.name), like=rules)

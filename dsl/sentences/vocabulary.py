@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from rulebridge.dsl import model as m
@@ -101,6 +101,7 @@ class Entry(NamedTuple):
     meaning: Callable[[p.Parts], p.Parts]
 
 
+@lru_cache(maxsize=4096)
 def spelt(text: str) -> str:
     """A saying in the spelling that sentences are brought to."""
     return re.sub(
@@ -108,6 +109,11 @@ def spelt(text: str) -> str:
         lambda found: found[0] if found[0][0] == "{" else " ".join(each.text for each in words_of(found[0])),
         text,
     )
+
+
+@lru_cache(maxsize=4096)
+def _as_words(name: str) -> str:
+    return " ".join(each.text for each in words_of(name) if each.text not in "[]{}")
 
 
 class Vocabulary:
@@ -125,9 +131,11 @@ class Vocabulary:
         self.words: set[str] = set()
         for name, sort, part in self._declared():
             self.names[key_of(name)].append((sort, part))
-            words = " ".join(each.text for each in words_of(name) if each.text not in "[]{}")
-            singular = re.sub("s$", "", re.sub("ies$", "y", words)) if sort == "RESOURCE" else words
-            for each in {words, singular} - {""}:
+            words = _as_words(name)
+            singular = (
+                re.sub("s$", "", re.sub("ies$", "y", words)) if self.names[key_of(name)][0][0] == "RESOURCE" else words
+            )
+            for each in {words, singular if singular not in rules.routines else ""} - {""}:
                 self._add(sort, each, partial(_just, part))
         for owner, line in rules.phrases:
             if owner in pack.sees:
@@ -159,8 +167,20 @@ class Vocabulary:
     def kinds(self, pick: p.Pick) -> set[str]:
         """A word that is a kind says which. Otherwise they are those of the rolls."""
         kinds = {each.kind for each in self.rolls(pick.words)} if pick.words else set()
-        every = {each.kind for each in self.rules.rolls.all()}
-        return (kinds & pick.words) or (every & pick.words) or kinds
+        return (kinds & pick.words) or (self._every_kind & pick.words) or kinds
+
+    @cached_property
+    def _every_kind(self) -> set[str]:
+        return {each.kind for each in self.rules.rolls.all()}
+
+    @cached_property
+    def dealt(self) -> set[str]:
+        """The kinds of roll that follow from another."""
+        picks = (pick for name in self.links["stake"] for each in self.stakes(name) for pick in each.picks)
+        return {kind for pick in picks for kind in self.kinds(pick)} - set(self.links["during"])
+
+    def is_dealt(self, pick: p.Pick) -> bool:
+        return self.kinds(pick) <= self.dealt
 
     def pick(self, words: Iterable[str], using: str = "") -> p.Pick | None:
         """The rolls that have all these words, by their shortest name."""
@@ -217,6 +237,9 @@ class Vocabulary:
                 twins = rules.features.visible(feature.key, self.pack)[1:]
                 text = written(f"{feature.kind.name} {feature.name}" if twins else feature.name)
                 yield feature.name, sort, p.Name(sort, text)
+                verbs = (feature.name[:-1], feature.name[:-2]) if feature.is_status and text.endswith("ed") else ()
+                if not any(key_of(each) in rules.routines for each in verbs):
+                    yield from ((each, "STATUS_VERB", p.Name(sort, text)) for each in verbs)
         for kind in rules.kinds.values():
             if kind.words[-1] == "status":
                 part = p.Name("STATUS_KIND", kind.key)
@@ -305,7 +328,7 @@ class Vocabulary:
                 )
             else:
                 rest.append(part)
-        return (self._part(sort, text.replace("{amount}", "1"), amount), *rest)
+        return (*(self._part(sort, each, amount) for each in text.replace("{amount}", "1").split("; ")), *rest)
 
     def _part(self, sort: str, text: str, amount: str) -> p.Part:
         match sort:
@@ -316,12 +339,15 @@ class Vocabulary:
             case "condition":
                 return p.Condition(self.marks(text))
             case "moment":
+                reach, _, text = text.rpartition(": ")
                 head, _, condition = text.partition(" when ")
                 word, _, event = head.partition(" ")
                 rolls = self.numbers(event)
                 rolled = all(each.words for each in rolls.picks)
                 held = (self.marks(condition),) if condition else ()
-                return p.Moment("" if rolled else event, word, rolls if rolled else None, held)
+                return p.Moment(
+                    "" if rolled else event, word, rolls if rolled else None, held, p.Who(reach[4:]) if reach else None
+                )
             case "effect" if rider := re.fullmatch(r"before ([^:]+): (.+)", text):
                 return p.Effect("rider", rider[2], amount, self.numbers(rider[1]))
             case "effect":

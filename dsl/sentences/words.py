@@ -8,7 +8,7 @@ from typing import NamedTuple
 _PIECE = re.compile(
     r"""(?P<pool>\([^()]{1,80}\)d\d{1,4}\b)
     | (?P<dice>\b\d{0,3}d\d{1,4})(?:'?s)?\b | (?P<fraction>\b1/[234]\b) | (?P<ordinal>\b\d{1,2}(?:st|nd|rd|th)\b)
-    | (?P<number>\d+(?:\.\d+)?)(?:'?s\b)? | \bw/o?(?!\w) | \bre-roll\w* | \bft\.(?=\s+(?-i:[a-z]))
+    | (?P<number>\d+(?:\.\d+)?)(?:'?s\b)? | \bw/o?(?!\w) | \bre-roll\w* | \bft\.(?=\s+(?-i:[a-z])) | \b(?:vs|(?:dis)?adv(?=\.\s+on))\.
     | (?P<word>[^\W\d_]+(?:'(?:t|m|re|ve|ll|d)\b)?) | 's\b | (?P<dash>(?<=\s)--?(?=\s+[^\W\d])|—|(?<=\s)–(?=\s)|[-=]>|→)
     | (?P<gap>(?<=[^\W_])-(?=[^\W\d_])|[_"“”*•]\B(?<!\s\*)|[_"“”•]|(?<=s)') | [<>]= | \S""",
     re.VERBOSE | re.IGNORECASE,
@@ -78,6 +78,14 @@ FILLERS = frozenset(
         "straight",
         "already",
         "naturally",
+        "actually",
+        "really",
+        "literally",
+        "essentially",
+        "effectively",
+        "additionally",
+        "passively",
+        "innately",
     ]
 )
 _OTHERS = re.compile(
@@ -206,7 +214,6 @@ JUDGEABLE = frozenset(
         "shield",
         "wear",
         "home",
-        "alone",
         "quiet",
         "noisy",
         "confined",
@@ -245,7 +252,7 @@ def words_of(text: str) -> list[Word]:
                 named = [word for word, value in _ORDINALS.items() if value == spelt[:-2]]
                 found.append(Word(spelt, frozenset([spelt, *named]), start, end, "ORDINAL", spelt[:-2]))
             case _:
-                spelt = "," if piece.lastgroup == "dash" else spelt.replace("re-roll", "reroll").replace("ft.", "ft")
+                spelt = "," if piece.lastgroup == "dash" else spelt.replace("re-roll", "reroll").replace(".", "") or "."
                 found += [_word(each, start, end) for each in _SPELLINGS.get(spelt, [spelt])]
     return found
 

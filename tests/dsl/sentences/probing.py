@@ -38,4 +38,4 @@ def play(text, script, name="paradigm"):
     test = "".join(f"    {each.strip()}\n" for each in script)
     rules = load(*sources, Source("own.rules", f"{text}\ntest probe:\n{test}"), like=like)
     failure = run_test(rules, rules.tests[-1], COMMANDS)
-    assert not failure, f"{text}\n{failure}"
+    assert not failure, f"{text}\n{failure}\n{failure.trace}"
