@@ -273,7 +273,7 @@ def showing(parts: Parts, _: Vocabulary) -> Built:
     if marked(parts, "at_least"):
         return None if faces[1:] else Condition(f"max({ROLLED}natural) >= {faces[0]}")
     if marked(parts, "at_most"):
-        faces = [str(each) for each in range(1, 21) if [each] <= list(map(float, faces))]
+        faces = [str(each) for each in range(1, 21) if each <= max(map(float, faces))]
     return Condition(" or ".join(f"{ROLLED}natural has {each}" for each in faces)) if faces else None
 
 

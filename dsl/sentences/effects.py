@@ -227,7 +227,9 @@ def _priced(parts: Parts, vocabulary: Vocabulary) -> tuple[str, s.Statement | No
     name = named(parts, "ACTION", "OPTION")[0]
     key, rules = key_of(name.strip('"')), vocabulary.rules
     if named(parts, "OPTION"):
-        return name, next((each.line for each in rules.options[key] if isinstance(each.line, s.Option)), None)
+        # A feature may offer it on more rolls, but the usual one is everybody's.
+        hooks = sorted(rules.options[key], key=lambda each: bool(each.feature and each.feature.is_taken))
+        return name, next((each.line for each in hooks if isinstance(each.line, s.Option)), None)
     return name, rules.routines[key][0].variants[0].line
 
 

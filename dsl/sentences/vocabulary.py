@@ -135,7 +135,7 @@ class Vocabulary:
             singular = (
                 re.sub("s$", "", re.sub("ies$", "y", words)) if self.names[key_of(name)][0][0] == "RESOURCE" else words
             )
-            for each in {words, singular if singular not in rules.routines else ""} - {""}:
+            for each in {words, singular if key_of(singular) not in rules.routines else ""} - {""}:
                 self._add(sort, each, partial(_just, part))
         for owner, line in rules.phrases:
             if owner in pack.sees:

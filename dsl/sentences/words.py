@@ -8,7 +8,8 @@ from typing import NamedTuple
 _PIECE = re.compile(
     r"""(?P<pool>\([^()]{1,80}\)d\d{1,4}\b)
     | (?P<dice>\b\d{0,3}d\d{1,4})(?:'?s)?\b | (?P<fraction>\b1/[234]\b) | (?P<ordinal>\b\d{1,2}(?:st|nd|rd|th)\b)
-    | (?P<number>\d+(?:\.\d+)?)(?:'?s\b)? | \bw/o?(?!\w) | \bre-roll\w* | \bft\.(?=\s+(?-i:[a-z])) | \b(?:vs|(?:dis)?adv(?=\.\s+on))\.
+    | (?P<number>\d+(?:\.\d+)?)(?:'?s\b)? | \bw/o?(?!\w) | \bre-roll\w* | \bft\.(?=\s+(?-i:[a-z]))
+    | \b(?:vs|(?:dis)?adv(?=\.\s+on))\.
     | (?P<word>[^\W\d_]+(?:'(?:t|m|re|ve|ll|d)\b)?) | 's\b | (?P<dash>(?<=\s)--?(?=\s+[^\W\d])|—|(?<=\s)–(?=\s)|[-=]>|→)
     | (?P<gap>(?<=[^\W_])-(?=[^\W\d_])|[_"“”*•]\B(?<!\s\*)|[_"“”•]|(?<=s)') | [<>]= | \S""",
     re.VERBOSE | re.IGNORECASE,
