@@ -29,11 +29,12 @@ class Reading:
         return {"text": self.text, "line": self.span.line, "inner": [each.to_json() for each in self.inner]}
 
 
-def read_line(rules: m.Rules, line: s.Statement, voice: Voice | None = None) -> Reading:
+def read_line(rules: m.Rules, line: s.Statement, voice: Voice | None = None, reached: bool = False) -> Reading:
     voice = voice or Voice()
-    text = Teller(rules, voice).sentence(line)
+    text = Teller(rules, voice, reached).sentence(line)
+    reached = isinstance(line, s.Reach) or (reached and isinstance(line, s.Group))
     inner = [
-        read_line(rules, each, OTHER if isinstance(line, s.As) else voice)
+        read_line(rules, each, OTHER if isinstance(line, s.As) else voice, reached)
         for each in line.body
         if not isinstance(each, s.Broken)
     ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rulebridge.dsl import model as m
 from rulebridge.dsl.errors import listed
-from rulebridge.dsl.explain.formulas import Voice
+from rulebridge.dsl.explain.formulas import OTHER, Voice
 from rulebridge.dsl.explain.selectors import Aiming, all_of, article, said
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
@@ -50,10 +50,12 @@ _EXPECTED = {
 class Teller:
     rules: m.Rules
     voice: Voice
+    # In a block for others, the rolls and moments are theirs, though the names are still the holder's.
+    reached: bool = False
 
     @property
     def aiming(self) -> Aiming:
-        return Aiming(self.rules, self.voice)
+        return Aiming(self.rules, OTHER if self.reached else self.voice)
 
     def sentence(self, line: s.Statement) -> str:
         """The line with its clauses, without its block, its capital or its last mark."""
@@ -201,11 +203,11 @@ class Teller:
                 return self._effect(line)
             case s.Forbid(word, selector):
                 return _FORBIDS[word].format(
-                    you=voice.you, what=aiming.plain(selector, "or" if "forbid" in word else "and")
+                    you=aiming.voice.you, what=aiming.plain(selector, "or" if "forbid" in word else "and")
                 )
             case s.CostChange(waives, amount, currency, selector):
                 price = f"{voice.amount(amount)} {'less' if waives else 'more'}" if amount else "no"
-                return f"{voice.you} pay {price} {spoken(currency.text)} for {aiming.plain(selector, 'or')}"
+                return f"{aiming.voice.you} pay {price} {spoken(currency.text)} for {aiming.plain(selector, 'or')}"
             case s.Handler(moment, selector):
                 return aiming.moments(moment, selector)
             case s.Option(name, moment, selector):

@@ -12,7 +12,7 @@ from rulebridge.dsl.checker.summaries import phrase
 from rulebridge.dsl.errors import RuleError, listed, nearest
 from rulebridge.dsl.sentences import pages
 from rulebridge.dsl.sentences import parts as p
-from rulebridge.dsl.sentences.composing import INDENT, Draft, Place, block
+from rulebridge.dsl.sentences.drafting import INDENT, Draft, Place, block
 from rulebridge.dsl.sentences.examples import examples
 from rulebridge.dsl.sentences.reading import Reading, read
 from rulebridge.dsl.sentences.trial import BLANK, Line, Trial
@@ -153,6 +153,12 @@ class _Adviser:
                     continue
             groups.append(([line], found))
         for lines, found in groups:
+            doubt = next((x for each in lines for x in errors.get(each.span.start, []) if x.warning), None)
+            if found and doubt:
+                # As rule text it loads, so what is wrong with it has to be said too.
+                error = found.error
+                message = f"{doubt.message} {error.message}"
+                found = replace(found, error=RuleError(error.code, message, error.span, error.hint))
             yield from [found] if found else self._unread(lines, errors)
 
     def _spots(self, lines: list[Line]) -> Iterator[_Spot]:

@@ -3,10 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from rulebridge.dsl.sentences import parts as p
-from rulebridge.dsl.sentences.effects import TARGET
-from rulebridge.dsl.sentences.parts import Effect, UnclearError, every, first, marked
-
-TOO_MUCH = "These parts do not fit together in one rule.", "Say one thing in each line."
+from rulebridge.dsl.sentences.parts import TARGET, TOO_MUCH, Effect, UnclearError, every, first, marked
 
 
 @dataclass
@@ -65,6 +62,11 @@ def rules_in(parts: p.Parts, choices: list[bool]) -> list[Rule]:
         elif not _join(last, rule, part, stopped, choices):
             rules.append(rule)
     return rules
+
+
+def _is_on_rolls(effect: Effect) -> bool:
+    """Only that can be given up for one roll and no longer."""
+    return effect.sort == "change" and all(each.words for each in (effect.what.picks if effect.what else ()))
 
 
 def _own_conditions(rule: Rule, own: tuple[str, ...]) -> Rule:

@@ -5,73 +5,19 @@ from collections.abc import Sequence
 
 from rulebridge.dsl.sentences.reading import is_known
 from rulebridge.dsl.sentences.vocabulary import Vocabulary
-from rulebridge.dsl.sentences.words import sentence_words, words_of
+from rulebridge.dsl.sentences.words import sentence_words, word_set, words_of
 
 HEADING = re.compile(r"(?:[*•–-]\s+)?[*_]*(?P<name>[^\W\d_][^:.,;!?*\n\"]{0,58}?)[*_]*\s*:[*_]*(?:\s+|$)")
 _STOP = re.compile(r"(?<=[.!?])(?<!\bft\.)\s+|(?<=\bft\.)\s+(?=[A-Z])")
 _PAUSE = re.compile(r"[.!,:]\s+(?:so\s+)?|\s+(?:so|-|—)\s+")
-_MECHANICAL = frozenset(
-    [
-        "target",
-        "enemy",
-        "foe",
-        "opponent",
-        "ally",
-        "creature",
-        "gain",
-        "get",
-        "lose",
-        "take",
-        "deal",
-        "roll",
-        "immune",
-        "ignore",
-        "hold",
-        "wield",
-        "wear",
-    ]
+_MECHANICAL = word_set(
+    """target enemy foe opponent ally creature gain get lose take deal roll immune ignore hold wield wear"""
 )
 _SMALL = frozenset(["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"])
 # A sentence with one of these may narrow what the others say.
-_NARROWING = frozenset(
-    [
-        "only",
-        "unless",
-        "if",
-        "when",
-        "whenever",
-        "while",
-        "until",
-        "once",
-        "twice",
-        "must",
-        "not",
-        "never",
-        "no",
-        "can",
-        "may",
-        "except",
-        "instead",
-        "however",
-        "but",
-        "this",
-        "that",
-        "these",
-        "it",
-        "its",
-        "they",
-        "their",
-        "so",
-        "otherwise",
-        "require",
-        "need",
-        "cost",
-        "spend",
-        "per",
-        "after",
-        "before",
-        "during",
-    ]
+_NARROWING = word_set(
+    """only unless if when whenever while until once twice must not never no can may except instead however but
+    this that these it its they their so otherwise require need cost spend per after before during"""
 )
 
 

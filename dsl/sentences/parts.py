@@ -22,6 +22,12 @@ class UnclearError(Exception):
         self.message, self.hint = message, hint
 
 
+TOO_MUCH = "These parts do not fit together in one rule.", "Say one thing in each line."
+NO_WHEN = "This does not say when it happens.", "Start it with a moment, or with what it costs."
+NO_ROLL = "This does not say which rolls it changes.", "Name them."
+HOW_LONG = "This does not say how long the change lasts.", "Add how long, or say that it is for your next roll."
+
+
 @dataclass(frozen=True)
 class Mark:
     name: str
@@ -64,7 +70,7 @@ class Who:
     besides_target: bool = False
 
 
-ME = Who("me")
+ME, TARGET = Who("me"), Who("target")
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ class Numbers:
     # Said by a word that several kinds of roll share, or that needs a moment to make sense.
     vague: bool = False
     who: Who | None = None
+    # Listed with "or", so that one use is for one of them.
+    either: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -145,6 +153,13 @@ class Effect:
     to_other: str = ""
     # What a step means where nothing says when it happens: "+1 Armor".
     standing: "Effect | None" = None
+
+
+# The patterns that are told apart later.
+PLUS, MINUS, HALVE, MULTIPLY = "+{n} to {what}", "-{n} to {what}", "halve {what}", "multiply {what} by {n}"
+AT_MOST, AT_LEAST = "limit {what} to at most {n}", "limit {what} to at least {n}"
+REROLL, SURVIVE = "reroll on {what}", "set amount to {what} - {n}"
+TREAT, OTHER_DIE = "treat as {n} on {what}", "use {n} instead of {die} on {what}"
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from rulebridge.dsl.sentences import effects  # noqa: F401  (it adds its builders)
-from rulebridge.dsl.sentences.building import build
+from rulebridge.dsl.sentences.builders import build
 from rulebridge.dsl.sentences.chart import Chart, Node, english
-from rulebridge.dsl.sentences.composing import Draft, Place, Writer, drafts
+from rulebridge.dsl.sentences.composing import Writer, drafts
+from rulebridge.dsl.sentences.drafting import Draft, Place
 from rulebridge.dsl.sentences.parts import UnclearError
 from rulebridge.dsl.sentences.vocabulary import Vocabulary
 from rulebridge.dsl.sentences.words import FILLERS, JUDGEABLE, Word, sentence_words

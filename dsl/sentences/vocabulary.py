@@ -11,7 +11,7 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.selectors import join_words, rolls_named
 from rulebridge.dsl.sentences import parts as p
 from rulebridge.dsl.sentences.chart import Chart, Found, Node, english, merge, opening, saying, words_in
-from rulebridge.dsl.sentences.words import FILLERS, JUDGEABLE, Word, words_of
+from rulebridge.dsl.sentences.words import FILLERS, JUDGEABLE, Word, word_set, words_of
 from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.names import key_of, written
@@ -21,70 +21,11 @@ SAID = ("rolls", "amount", "condition", "moment", "effect", "step", "who", "suff
 LINKS = ("stake", "during", "roll", "over", "reading", "kind")
 HOLES = ("amount", "foe", "rolls", "stat", "resource", "roll_word")
 _SUBJECTS = {"you is ": "_YOU_ARE", "you ": "_YOU", "your ": "_YOUR"}
-_NOT_JUDGED = frozenset(
-    [
-        "and",
-        "or",
-        "but",
-        "when",
-        "whenever",
-        "if",
-        "unless",
-        "while",
-        "per",
-        "not",
-        "no",
-        "once",
-        "twice",
-        "until",
-        "for",
-        "after",
-        "before",
-        "during",
-        "than",
-        "last",
-        "next",
-        "each",
-        "every",
-        "can",
-        "may",
-        "gain",
-        "get",
-        "add",
-        "take",
-        "deal",
-        "advantage",
-        "disadvantage",
-        "half",
-        "double",
-        "only",
-        "then",
-        "instead",
-        "except",
-    ]
+_NOT_JUDGED = word_set(
+    """and or but when whenever if unless while per not no once twice until for after before during than last
+    next each every can may gain get add take deal advantage disadvantage half double only then instead except"""
 )
-_NOT_NAMING = FILLERS.union(
-    [
-        "you",
-        "your",
-        "it",
-        "its",
-        "is",
-        "have",
-        "in",
-        "at",
-        "on",
-        "of",
-        "to",
-        "there",
-        "they",
-        "their",
-        "with",
-        "that",
-        "some",
-        "any",
-    ]
-)
+_NOT_NAMING = FILLERS | word_set("""you your it its is have in at on of to there they their with that some any""")
 # What already says whose it is comes first, so that it is passed over whole.
 _MARKABLE = re.compile(
     rf"""\"[^\"]*\" | \w+'s\ (?:max\ )?\w+ | (?:target|targets|them|it)\ has\b | [{p.OWN}-{p.THEIRS}](?:max\ )?\w+
@@ -92,7 +33,7 @@ _MARKABLE = re.compile(
     re.VERBOSE,
 )
 _NOUNS = ("FEATURE", "STATUS", "RESOURCE", "VALUE", "STAT", "NUMBER_NAME", "BAND", "MOMENT")
-_FROM_TEXT = ("NUMBER", "DICE", "ORDINAL", "JUDGED", "GERUND", "INFLECTED", "FROM_OTHERS", "END")
+_FROM_TEXT = ("NUMBER", "DICE", "ORDINAL", "JUDGED", "GERUND", "INFLECTED", "FROM_OTHERS", "OF_DICE", "END")
 
 
 class Entry(NamedTuple):
@@ -158,6 +99,7 @@ class Vocabulary:
             "GERUND",
             "INFLECTED",
             "FROM_OTHERS",
+            "OF_DICE",
             *(["END"] if word.text == "." else []),
         ]
 
@@ -178,6 +120,11 @@ class Vocabulary:
         """The kinds of roll that follow from another."""
         picks = (pick for name in self.links["stake"] for each in self.stakes(name) for pick in each.picks)
         return {kind for pick in picks for kind in self.kinds(pick)} - set(self.links["during"])
+
+    @cached_property
+    def highest_face(self) -> int:
+        formulas = " ".join(each.line.formula.span.text for each in self.rules.rolls.all())
+        return max(map(int, re.findall(r"(?<![^\W\d])[dD](\d{1,4})", formulas)), default=0)
 
     def is_dealt(self, pick: p.Pick) -> bool:
         return self.kinds(pick) <= self.dealt
@@ -389,6 +336,8 @@ class Vocabulary:
             return {(at, ()): 0} if sort == "END" and (word is None or word.text == ".") else {}
         if sort == "JUDGED":
             return self._judged(chart.words, at)
+        if sort == "OF_DICE":
+            return {(at, ()): 0} if any(each.text in ("natural", "nat", "die", "dice") for each in chart.words) else {}
         if sort == "FROM_OTHERS":
             own = any(each.text == "your" for each in chart.words[at + 1 : at + 3])
             return {(at, ()): 0} if word.text == "from" and not own else {}

@@ -5,6 +5,11 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _PIECE = re.compile(
     r"""(?P<pool>\([^()]{1,80}\)d\d{1,4}\b)
     | (?P<dice>\b\d{0,3}d\d{1,4})(?:'?s)?\b | (?P<fraction>\b1/[234]\b) | (?P<ordinal>\b\d{1,2}(?:st|nd|rd|th)\b)
@@ -58,36 +63,10 @@ _SPELLINGS = {
 }
 _SPELLINGS |= {"i'll": ["you"], "you'll": ["you"], "i'd": ["you", "would"], "you'd": ["you", "would"]}
 # Passed over wherever the grammar does not ask for them.
-FILLERS = frozenset(
-    [
-        "a",
-        "the",
-        "also",
-        "immediately",
-        "instantly",
-        "automatically",
-        "currently",
-        "just",
-        "simply",
-        "always",
-        "basically",
-        "still",
-        "will",
-        "now",
-        "too",
-        "flat",
-        "straight",
-        "already",
-        "naturally",
-        "actually",
-        "really",
-        "literally",
-        "essentially",
-        "effectively",
-        "additionally",
-        "passively",
-        "innately",
-    ]
+FILLERS = word_set(
+    """a the also immediately instantly automatically currently just simply always basically still will now too
+    flat straight already naturally actually really literally essentially effectively additionally passively
+    innately"""
 )
 _OTHERS = re.compile(
     r"target|enem|foe|opponent|all(y|ies)$|creature|attacker|some(one|body)|any(one|body)|adversar|friend|teammate|entit"
@@ -95,132 +74,16 @@ _OTHERS = re.compile(
 _IRREGULAR = {"took": "take", "taken": "take", "made": "make", "dealt": "deal", "lost": "lose"}
 _HOLDERS = ("character", "user", "wielder", "holder", "player", "guy", "girl", "dude", "char", "pc")
 # What no rule can know. A condition with one of these in it becomes a toggle without asking.
-JUDGEABLE = frozenset(
-    [
-        "dark",
-        "darkness",
-        "dim",
-        "light",
-        "lit",
-        "night",
-        "nighttime",
-        "daytime",
-        "daylight",
-        "sunlight",
-        "moonlight",
-        "shadow",
-        "shade",
-        "rain",
-        "storm",
-        "snow",
-        "fog",
-        "mist",
-        "wind",
-        "weather",
-        "heat",
-        "water",
-        "underwater",
-        "sea",
-        "river",
-        "forest",
-        "wood",
-        "wilderness",
-        "wild",
-        "jungle",
-        "desert",
-        "mountain",
-        "cave",
-        "swamp",
-        "urban",
-        "city",
-        "town",
-        "street",
-        "crowd",
-        "crowded",
-        "indoor",
-        "indoors",
-        "outdoor",
-        "outdoors",
-        "inside",
-        "terrain",
-        "ground",
-        "elevated",
-        "elevation",
-        "rooftop",
-        "airborne",
-        "midair",
-        "air",
-        "fly",
-        "swim",
-        "climb",
-        "jump",
-        "leap",
-        "hidden",
-        "hide",
-        "hiding",
-        "unseen",
-        "unnoticed",
-        "undetected",
-        "unaware",
-        "unsuspecting",
-        "sneak",
-        "disguise",
-        "disguised",
-        "mounted",
-        "ride",
-        "drive",
-        "pilot",
-        "vehicle",
-        "flank",
-        "flanked",
-        "behind",
-        "surprised",
-        "asleep",
-        "sleep",
-        "drunk",
-        "angry",
-        "enraged",
-        "afraid",
-        "scared",
-        "calm",
-        "sing",
-        "dance",
-        "music",
-        "lie",
-        "lying",
-        "bluff",
-        "haggle",
-        "barter",
-        "track",
-        "smell",
-        "hear",
-        "hearing",
-        "sight",
-        "listen",
-        "larger",
-        "bigger",
-        "smaller",
-        "taller",
-        "huge",
-        "noble",
-        "authority",
-        "criminal",
-        "animal",
-        "machine",
-        "lock",
-        "trap",
-        "stranger",
-        "child",
-        "children",
-        "shield",
-        "wear",
-        "home",
-        "quiet",
-        "noisy",
-        "confined",
-        "cramped",
-        "tight",
-    ]
+JUDGEABLE = word_set(
+    """dark darkness dim light lit night nighttime daytime daylight sunlight moonlight shadow shade rain storm
+    snow fog mist wind weather heat water underwater sea river forest wood wilderness wild jungle desert
+    mountain cave swamp urban city town street crowd crowded indoor indoors outdoor outdoors inside terrain
+    ground elevated elevation rooftop airborne midair air fly swim climb jump leap hidden hide hiding unseen
+    unnoticed undetected unaware unsuspecting sneak disguise disguised mounted ride drive pilot vehicle flank
+    flanked behind surprised asleep sleep drunk angry enraged afraid scared calm sing dance music lie lying
+    bluff haggle barter track smell hear hearing sight listen larger bigger smaller taller huge noble
+    authority criminal animal machine lock trap stranger child children shield wear home quiet noisy confined
+    cramped tight"""
 )
 
 
@@ -276,7 +139,7 @@ def sentence_words(text: str) -> list[Word]:
             found.pop()
             spelt = "your"
         elif spelt == "'s" and last in ("you", "it", "they", "that", "there", "who"):
-            spelt = "have" if following and following.text == "got" else "is"
+            spelt = "have" if following and following.text in ("got", "lost", "taken", "been") else "is"
         elif spelt in ("she", "her"):
             theirs = addressed and other
             spelt = {"she": ("you", "they"), "her": ("your", "their")}[spelt][theirs]

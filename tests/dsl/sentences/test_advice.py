@@ -92,6 +92,7 @@ BITE = "> attack melee as Wolf at Ash defense=dodge dice=2,3,4"
             "On a hit, the target loses 1 Armor for the fight",
             f"> set Armor=3 as Wolf; {HIT}; {HIT}; expect Wolf's HP = 51",
         ),
+        ("Spend 1 HP to add 2 to an attack or damage roll", f"{HIT} Probe=yes; expect Ash's HP = 5 and Wolf's HP = 51"),
         ("my punches do 1d8 instead of 1d6", "> attack unarmed as Ash at Wolf dice=5,5,8; expect Wolf's HP = 52"),
         ("Your first attack each fight deals +3 damage", f"{FIGHT}; {MISS}; {HIT}; expect Wolf's HP = 53"),
         ("Your first attack each fight deals +3 damage", f"{FIGHT}; {HIT}; {HIT}; expect Wolf's HP = 43"),
@@ -124,6 +125,11 @@ def test_it_plays_as_it_says(sentence, script):
         ("paradigm", "when hit by an attack, gain 1 barrier", "on struck when exists(manner): gain 1 Barrier"),
         ("paradigm", "Lower Defense, Parry and Dodge by 3", "-3 to Defense value, parry, dodge"),
         ("paradigm", "-1 Defense", "-1 to defense rolls, Defense value"),
+        ("paradigm", "+2 to Dodge if not Burning or Chilled", "+2 to dodge when not (has Burning or has Chilled)"),
+        ("paradigm", "Take +1 damage while Burning", "+1 to damage_taken when has Burning"),
+        ("paradigm", "Crits blind the target", "on critical hit: apply Blinded to target"),
+        ("amahara", "-1 difficulty on Resolve checks", "-1 to Resolve_Threshold"),
+        ("stathex", "+2 to Defence against blunt damage", "+2 to Blunt_Defence"),
         ("shadows", "+2 to dodge while Prone", "+2 to dodge when has Prone"),
         ("amahara", "+1 to damage with a gun", "+1 to damage when Weapon_Type is gun"),
         ("stathex", "Increase your speed by 2 squares", "+2 to Move"),
@@ -142,6 +148,12 @@ def test_one_reading(name, sentence, rule):
         "+2 to attack and damage except ranged attacks",
         "Your melee attacks deal 1d8 damage",
         "+2 to Dodge when alone",
+        "When you hit twice in a turn, gain 1 RoC",
+        "You may reduce your Movement by 5 to gain +2 to attack",
+        "+1 to attack and +1 damage per stack of Burning",
+        "When you roll a 15 or higher on an attack, gain 1 RoC",
+        "If you roll 9 or lower on a Stealth check, treat it as a 10",
+        "Half damage while below half HP",
         "At the end of your turn each adjacent enemy takes 1 damage if they are Burning",
         "With melee attacks she hits harder the more hurt she is, +1 damage for each HP she is missing",
         "Gain 2 Barrier",
@@ -167,6 +179,11 @@ def test_a_refusal_marks_the_words_and_offers_an_example_and_a_reminder():
     example = found.error.hint.partition("works: ")[2].partition(" To keep")[0]
     assert advice(probe(example))[0].certain
     assert applied(text, found.fixes[-1].edits) == probe('note "When you hit, the target is flabbergasted"')
+
+
+def test_what_reaches_others_is_read_back_as_theirs():
+    (found,) = advice(probe("When an enemy loses Aura, you gain 1 Barrier"))
+    assert [each.strip() for each in found.fixes[0].readback[1:]] == ["When they lose Aura:", "Gain 1 Barrier."]
 
 
 def test_two_readings_are_a_choice_with_their_readbacks():
