@@ -154,7 +154,8 @@ class FeatureChecker:
             ]
             if not originals:
                 raise unknown(line.rival.text, map(spoken, scope.rules.options), "option", line.rival.span)
-            first = min(originals, key=lambda each: each.order)
+            # A feature may offer it on more rolls, but the one that everybody has is meant.
+            first = min(originals, key=lambda each: (bool(each.feature and each.feature.is_taken), each.order))
             hook.aims, hook.rivals = first.aims, {first.key}
             hook.conditions = first.conditions + hook.conditions
             assert isinstance(first.line, s.Option)

@@ -262,6 +262,9 @@ class _Adviser:
                 error = RuleError(slip.code, slip.message, own[0].span, f"Write {slip.text}")
                 yield Advice(error, (Fix(error.hint, (edit,), said),), certain=slip.sure)
                 return
+            # It would parse so, but not load here. What is wrong with it then is the better hint.
+            hint = f"{said.message} {said.hint}".strip()
+            own = [RuleError(x.code, x.message, x.span, hint) if x.hint == f"Write {slip.text}" else x for x in own]
         spot = spot or next(self._spots(lines), None)
         if not spot or spot.heading or not self.explains or own[0].warning:
             yield from map(Advice, own)

@@ -39,9 +39,7 @@ def rules_in(parts: p.Parts, choices: list[bool]) -> list[Rule]:
         effects = _with_subject(part, subject) if not own and not stopped else list(part.effects)
         subject = own or (() if stopped else subject)
         last = rules[-1] if rules else None
-        if marked(between, "in_return") and not (
-            last and last.may and all(each.sort != "step" for each in last.effects)
-        ):
+        if marked(between, "in_return") and not (last and last.may and all(map(_is_on_rolls, last.effects))):
             raise UnclearError(*TOO_MUCH)
         said = (*before, *after)
         rule = Rule(first(said, p.Moment), p.conditions(said), every(said, p.Cost), may=bool(marked(said, "may")))

@@ -125,6 +125,7 @@ _SLIPS = (
         sure=False,
     ),
     _Slip(r"^lasts for ", "lasts ", "lasts needs no for."),
+    _Slip(r"^(?!(?:when|unless|if) )(\w+ in \w+:)$", r"for \1", "A loop starts with for.", sure=False),
     _Slip(
         r"^(?!(?:when|unless|if|else|on|before|after|for|as|at|option) )((?:extend )?\w+) ([^\":<>=]+):$",
         lambda found: f"{found[1]} {quoted(found[2].strip())}:",

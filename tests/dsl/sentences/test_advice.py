@@ -93,6 +93,11 @@ BITE = "> attack melee as Wolf at Ash defense=dodge dice=2,3,4"
             f"> set Armor=3 as Wolf; {HIT}; {HIT}; expect Wolf's HP = 51",
         ),
         ("Spend 1 HP to add 2 to an attack or damage roll", f"{HIT} Probe=yes; expect Ash's HP = 5 and Wolf's HP = 51"),
+        (
+            "my Empower rolls a d10 rather than a d6",
+            "> roll semblance skill as Ash Probe=yes Empower=no dice=2,3,9; expect total = 19 and Ash's Aura = 7",
+        ),
+        ("Your damage dice explode on a 6, up to three extra dice.", f"{HIT[:-1]}6,6,6,6; expect Wolf's HP = 31"),
         ("my punches do 1d8 instead of 1d6", "> attack unarmed as Ash at Wolf dice=5,5,8; expect Wolf's HP = 52"),
         ("Your first attack each fight deals +3 damage", f"{FIGHT}; {MISS}; {HIT}; expect Wolf's HP = 53"),
         ("Your first attack each fight deals +3 damage", f"{FIGHT}; {HIT}; {HIT}; expect Wolf's HP = 43"),
@@ -184,6 +189,11 @@ def test_a_refusal_marks_the_words_and_offers_an_example_and_a_reminder():
 def test_what_reaches_others_is_read_back_as_theirs():
     (found,) = advice(probe("When an enemy loses Aura, you gain 1 Barrier"))
     assert [each.strip() for each in found.fixes[0].readback[1:]] == ["When they lose Aura:", "Gain 1 Barrier."]
+
+
+def test_a_mend_that_would_not_load_is_not_suggested():
+    (found,) = advice(probe("Aura = 3"))
+    assert "set Aura to 3" not in found.error.hint
 
 
 def test_two_readings_are_a_choice_with_their_readbacks():
