@@ -59,8 +59,8 @@ def lasting(parts: Parts, _: Vocabulary) -> Built:
 
 
 @builder
-def dice_limit(parts: Parts, _: Vocabulary) -> Built:
-    return p.Limit(f"{amounts(parts)[0]} times per action")
+def per_action(parts: Parts, vocabulary: Vocabulary) -> Built:
+    return limit((*parts, p.Name("SPAN", "action")), vocabulary)
 
 
 @builder

@@ -78,6 +78,8 @@ def numbers(parts: Parts, vocabulary: Vocabulary) -> Built:
     listed = [each for each in items if each.picks]
     if listed[1:] and (any(each.vague for each in listed) or len({(each.conditions, each.who) for each in listed}) > 1):
         return None
+    if len(set(every(parts, p.Context))) > 1:
+        return None
     picks: list[p.Pick] = []
     for pick in (pick for each in listed for pick in each.picks):
         # In "melee attack and damage", both are melee.
