@@ -21,7 +21,16 @@ from rulebridge.grammar import FOLDER
 Found = dict[tuple[int, Parts], int]
 _MOST_WORK = 150_000
 # Of two readings, the one in fewer pieces is meant: words belong to what stands next to them if they can.
-_COSTS = {"statement": 4, "lead": 1, "trail": 1, "context": 1, "bare_foe": 1, "dealt": 1, "either_state": 1}
+_COSTS = {
+    "statement": 4,
+    "lead": 1,
+    "trail": 1,
+    "context": 1,
+    "bare_foe": 1,
+    "dealt": 1,
+    "either_state": 1,
+    "a_die": -1,
+}
 _SAYING = re.compile(r"\[[^\[\]]*\]|\S+")
 
 

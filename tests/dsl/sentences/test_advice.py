@@ -132,6 +132,11 @@ def test_it_plays_as_it_says(sentence, script):
         ("paradigm", "-1 Defense", "-1 to defense rolls, Defense value"),
         ("paradigm", "+2 to Dodge if not Burning or Chilled", "+2 to dodge when not (has Burning or has Chilled)"),
         ("paradigm", "Increase your Force Skill Check or Parry Defense Check by 1", "+1 to force, parry"),
+        (
+            "paradigm",
+            "Reroll an attack die once per round",
+            "option Probe after attack once per round: reroll one on this roll",
+        ),
         ("paradigm", "Take +1 damage while Burning", "+1 to damage_taken when has Burning"),
         ("paradigm", "Crits blind the target", "on critical hit: apply Blinded to target"),
         ("amahara", "-1 difficulty on Resolve checks", "-1 to Resolve_Threshold"),
