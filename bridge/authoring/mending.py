@@ -46,7 +46,10 @@ def _as_slip(advice: Advice, errors: list[RuleError]) -> Advice:
     title = advice.fixes[0].title
     for error in within[:1] if not within[1:] else ():
         guess = None if "kind of rule" in error.hint else _GUESS.fullmatch(error.message)
-        if error.hint == title or (guess and (not advice.certain or guess[1].casefold() in title.casefold())):
+        # Where the line does not parse, the guess is at a keyword, and in a full sentence that is chance.
+        meant = guess and re.search(rf"(?<!\w){re.escape(guess[1])}(?!\w)", title, re.IGNORECASE)
+        kept = guess and (meant if advice.certain else error.code != "syntax")
+        if error.hint == title or (kept and not (error.code == "syntax" and line.text.endswith((".", "!")))):
             return replace(advice, error=error)
     return advice
 

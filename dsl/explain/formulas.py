@@ -8,7 +8,7 @@ from rulebridge.dsl.syntax import formulas as f
 from rulebridge.dsl.syntax import printer
 from rulebridge.dsl.syntax import statements as s
 from rulebridge.dsl.syntax.formulas import Expr
-from rulebridge.dsl.syntax.names import spoken
+from rulebridge.dsl.syntax.names import key_of, spoken
 
 _COMPARISONS = {"=": "", "!=": "not ", "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least "}
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -22,6 +22,7 @@ _NAMES = {
     **{"allies": "{your} allies", "enemies": "{your} enemies", "side": "{your} side"},
 }
 _PLURALS = ("me", "you", "self", "them", "targets", "allies", "enemies", "others", "natural", "tries")
+_ONE_OF = {"allies": "an ally", "enemies": "an enemy", "others": "someone else"}
 # What a yes says, and what a no says.
 _FACTS = {
     "succeeded": ("{roll} succeeded", "{roll} did not succeed"),
@@ -138,6 +139,12 @@ class Voice:
             case f.Compare(left, sign, right):
                 words = _COMPARISONS[sign if holds else _OPPOSITES[sign]]
                 return f"{self._subject(left, 'is', 'are')} {words}{self._item(right)}"
+            case f.Has(f.Name() as crowd, one, negated) if crowd.key in _ONE_OF and _is_built_in(crowd):
+                return f"{self._subject(one, 'is', 'are')} {'' if holds != negated else 'not '}{_ONE_OF[crowd.key]}"
+            case f.Same(left, f.Name() as right, negated) if roll := _under_way(left):
+                return f"it is {'' if holds != negated else 'not '}{_a(f'{spoken(right.text)} {roll}')}"
+            case f.Call(function, [fact]) if function.key == "exists" and (roll := _under_way(fact)):
+                return f"{_a(roll) if holds else f'no {roll}'} is under way"
             case f.Has(owner, thing, negated):
                 return self._has(owner, thing, holds != negated)
             case f.Same(left, right, negated):
@@ -218,6 +225,19 @@ class Voice:
 
     def _addend(self, node: Expr) -> str:
         return f"- {self._term(node.operand)}" if isinstance(node, f.Negative) else f"+ {self._term(node)}"
+
+
+def _under_way(node: Expr) -> str:
+    """The roll whose sort this fact holds, where the game's phrases say so."""
+    value = node.meaning if isinstance(node, f.Name) else None
+    if not isinstance(value, m.Value) or value.sort != "fact":
+        return ""
+    links = (x for x in value.pack.lines if isinstance(x, s.Phrase) and x.sort and x.sort.key == "during")
+    return next((each.sayings[0] for each in links if key_of(each.meaning) == value.key), "")
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
 
 
 def _is_wordy(node: Expr, text: str) -> bool:

@@ -81,7 +81,7 @@ class Aiming:
             return f"{'just before' if early else 'when'} {you} {verb} {what or f'any {said(before)}'}"
         if routine.sort != "event":
             return f"{'before' if early else 'after'} {self.voice.your} {words} {routine.sort}"
-        if routine.key.endswith("ed") and "_" not in routine.key:
+        if routine.key.endswith(("ed", "struck")) and "_" not in routine.key:
             detail = f" ({said(before)})" if before else ""
             return f"{'just before' if early else 'when'} {you} are {spoken(last.text)}{detail}"
         return f"{'just before' if early else 'on'} {self.voice.your} {words}"

@@ -115,7 +115,8 @@ class _Adviser:
         text = self.trial.source.text
         for line in self.trial.lines:
             last: list[Line] = runs[-1] if runs and runs[-1][-1] is previous else []
-            touching = last and not re.search(r"\n\s*\n|#", text[last[-1].span.end : line.span.start])
+            gap = "#" if len(last) == 1 and self._title(last[0]) else r"\n\s*\n|#"
+            touching = last and not re.search(gap, text[last[-1].span.end : line.span.start])
             within = last and last[0] in line.above
             if last and touching and (within or line.span.start in self.trial.faulty) and self._goes_on(last, line):
                 last.append(line)
@@ -130,8 +131,11 @@ class _Adviser:
         ruled = self._feature_name(run[0].span.text.partition(":")[0]) or self._feature_name(
             line.span.text.partition(":")[0]
         )
+        # A title starts the next rule, unless it is the rest of a wrapped sentence.
+        titled = self._title(line) and (run[-1].span.text.endswith((".", "!")) or self._title(run[-1]))
         return (
             not ruled
+            and not titled
             and not pages.is_heading(line.span.text)
             and (pages.is_heading(run[0].span.text) or ":" not in run[0].span.text)
         )
@@ -316,20 +320,54 @@ class _Adviser:
             yield from self._unread(run, errors)
             return
         text = pages.unwrapped([x for each in run for x in each.span.text.split("\n")], vocabulary)
-        spot = self._new_feature(run, text, "")
+        name = self._name_above(first)
+        spot = self._new_feature(run, text, name)
         heading = pages.HEADING.match(text) if pages.is_heading(first.span.text) else None
+        title = self._title(first) if run[1:] and (first.opens or not run[1].span.text[:1].islower()) else ""
         if found := self._translated(spot):
             yield found
+        elif title:
+            yield self._titled(run, title)
         elif heading and text[heading.end() :]:
             yield self._drafted(self._new_feature(run, text[heading.end() :], heading["name"]))
-        elif run[1:] and self._translated(
-            apart := self._new_feature(run, ". ".join(x.span.text.rstrip(".") for x in run), "")
-        ):
-            yield from filter(None, [self._translated(apart)])
+        elif found := self._apart(run, 0, name):
+            yield found
         elif self._is_english(first, errors):
             yield from self._unread(run, errors, spot)
         else:
             yield from (each for line in run for each in self._unread([line], errors))
+
+    def _titled(self, run: list[Line], title: str) -> Advice:
+        """Lines under a name that has no colon."""
+        lines = [x for each in run[1:] for x in each.span.text.split("\n")]
+        spot = self._new_feature(run, pages.unwrapped(lines, self.trial.vocabulary), title)
+        # "Minor Action" looks like a name, but is part of the rule.
+        if found := self._translated(self._new_feature(run, f"{title}: {spot.text}", "")):
+            return found
+        edits = (Edit(run[0].span, "\n".join(spot.head) + ":"),)
+        said = self.trial.readback(edits) if run[0].opens else None
+        if not isinstance(said, tuple) and (found := self._translated(spot) or self._apart(run, 1, title)):
+            return found
+        if not run[0].opens:
+            return self._drafted(spot)
+        # What is indented under it may be rule text, so each line is left to be judged by itself.
+        fix = Fix(f"Write {spot.head[-1]}:", edits, said if isinstance(said, tuple) else ())
+        error = RuleError("sentence", "This looks like the name of a rule.", run[0].span, fix.title)
+        return Advice(error, (fix,), certain=True)
+
+    def _apart(self, run: list[Line], start: int, name: str) -> Advice | None:
+        """With each line from `start` on as a sentence of its own."""
+        text = ". ".join(each.span.text.rstrip(".") for each in run[start:])
+        return self._translated(self._new_feature(run, text, name)) if run[start + 1 :] else None
+
+    def _title(self, line: Line) -> str:
+        """The name that a line is, if it is no more than that. `status Iron Skin` only lacks its colon."""
+        return "" if line.above or self._feature_name(line.span.text) else pages.title(line.span.text)
+
+    def _name_above(self, line: Line) -> str:
+        """A title in a comment directly above, as Markdown has it."""
+        before = self.trial.source.text[: line.span.start].split("\n")[-2:-1]
+        return pages.title(before[0].lstrip("#").strip()) if before and before[0].startswith("#") else ""
 
     def _drafted(self, spot: _Spot) -> Advice:
         """As much of a named paragraph as can be read without the rest."""

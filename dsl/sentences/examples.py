@@ -1,11 +1,14 @@
 """Sentences that work, in a game's own words."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import SequenceMatcher
 
 from rulebridge.dsl.sentences import parts as p
 from rulebridge.dsl.sentences.vocabulary import Vocabulary
-from rulebridge.dsl.sentences.words import words_of
+from rulebridge.dsl.sentences.words import sentence_words
 from rulebridge.dsl.syntax.names import spoken
 
 _EXAMPLES = (
@@ -33,24 +36,48 @@ _EXAMPLES = (
 
 def examples(text: str, vocabulary: Vocabulary) -> Iterator[str]:
     """The nearest to `text` first, with its own names in them where it has any. Not all fit every game."""
-    words = words_of(text)
-    forms = {form for each in words for form in each.forms}
+    words = sentence_words(text)
+    meanings = " ".join(line.meaning for _, line in vocabulary.rules.phrases)
+    mentions = Counter(re.findall(r"\w+", meanings.casefold()))
     names: dict[str, str] = {}
+    own: list[str] = []
     for sort, entries in vocabulary.entries.items():
-        sayings = [each.words.words for group in entries.values() for each in group if len(each.words.words) > 0]
-        if sayings:
-            said = next((each & forms for each in sayings if each & forms), sayings[-1 if sort == "SPAN" else 0])
-            names[sort] = _as_declared(min(said), sort, vocabulary)
-    found = []
+        known = dict.fromkeys(x for group in entries.values() for each in group for x in sorted(each.words.words))
+        said = [
+            form
+            for at, word in enumerate(words)
+            for form in sorted(word.forms)
+            if form in known and (sort != "MOMENT_YOU" or (at and words[at - 1].text == "you"))
+        ]
+        own += [f"{{{sort}}}"] * bool(said)
+        counts = mentions if sort in ("ROLL_WORD", "STATUS", "RESOURCE") else Counter()
+        if chosen := said or sorted(known, key=lambda each: (-_ordinary(each, sort, vocabulary), -counts[each])):
+            names[sort] = _as_declared(chosen[0], sort, vocabulary) or chosen[0]
+    found: dict[str, float] = {}
     for example in _EXAMPLES:
-        try:
-            found.append(example.format_map(names))
-        except KeyError:
-            continue
-    said_words = [each.text for each in words]
-    yield from sorted(
-        found, key=lambda each: -SequenceMatcher(None, said_words, [x.text for x in words_of(each)]).ratio()
-    )
+        with suppress(KeyError):
+            filled = re.sub(r"\ba (?=[aeiou])", "an ", example.format_map(names))
+            alike = SequenceMatcher(None, [x.text for x in words], [x.text for x in sentence_words(filled)]).ratio()
+            found[filled] = alike + sum(each in example for each in own) / 10
+    yield from sorted(found, key=lambda each: -found[each])
+
+
+def _ordinary(word: str, sort: str, vocabulary: Vocabulary) -> int:
+    """How well it stands for its sort. What the game's phrases mention most settles a tie."""
+    rules = vocabulary.rules
+    if sort == "ROLL_WORD":
+        rolls = [each for each in vocabulary.rolls([word]) if each.kind not in vocabulary.dealt]
+        named = any(word in (each.kind, each.line.words[0].key) for each in rolls)
+        return named * (1 + (len(rolls) > 1) + any(x.outcomes for x in rolls) + (word in vocabulary.links["during"]))
+    if sort == "SPAN":
+        return word in vocabulary.entries.get("FIGHT", ())
+    if sort == "STATUS":
+        statuses = (each for each in rules.features.get(word, []) if not each.flags)
+        return max((sum(x.kind is each.kind for x in rules.features.all()) for each in statuses), default=0)
+    if sort in ("STAT", "RESOURCE"):
+        values = rules.values.get(word, [])
+        return sum((each.sort == sort.lower()) + bool(each.cap) for each in values[:1])
+    return 0
 
 
 def _as_declared(word: str, sort: str, vocabulary: Vocabulary) -> str:

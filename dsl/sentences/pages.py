@@ -31,6 +31,15 @@ def is_heading(text: str) -> bool:
     )
 
 
+def title(text: str) -> str:
+    """The name in a heading that has no colon, or nothing. Its capitals tell it from a short sentence."""
+    found = HEADING.fullmatch(f"{text}:")
+    if not found or not is_heading(found[0]) or re.search(r"[^\w '’&-]", found["name"]):
+        return ""
+    words = found["name"].split()
+    return found["name"] if all(each[0].isupper() or each in _SMALL for each in words) else ""
+
+
 def unwrapped(lines: Sequence[str], vocabulary: Vocabulary) -> str:
     text = ""
     for line in (" ".join(each.split()) for each in lines):

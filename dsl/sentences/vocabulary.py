@@ -184,7 +184,7 @@ class Vocabulary:
                 twins = rules.features.visible(feature.key, self.pack)[1:]
                 text = written(f"{feature.kind.name} {feature.name}" if twins else feature.name)
                 yield feature.name, sort, p.Name(sort, text)
-                verbs = (feature.name[:-1], feature.name[:-2]) if feature.is_status and text.endswith("ed") else ()
+                verbs = _verbs(feature.name) if feature.is_status and text.endswith("ed") else ()
                 if not any(key_of(each) in rules.routines for each in verbs):
                     yield from ((each, "STATUS_VERB", p.Name(sort, text)) for each in verbs)
         for kind in rules.kinds.values():
@@ -361,6 +361,12 @@ class Vocabulary:
                 name = written("_".join(each.text for each in naming).replace("darkness", "dark"))
                 found[end, (p.Condition((p.TOGGLE if sure else p.DOUBTED) + name),)] = end - at + (10 if sure else 100)
         return found
+
+
+def _verbs(status: str) -> tuple[str, ...]:
+    """What its name may be the past of: confuse, blind, stun, petrify."""
+    stem = status[:-2]
+    return status[:-1], stem, *([stem[:-1]] if stem[-1:] == stem[-2:-1] else [stem[:-1] + "y"] * stem.endswith("i"))
 
 
 def _just(part: p.Part, _: p.Parts) -> p.Parts:

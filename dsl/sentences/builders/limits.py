@@ -33,8 +33,18 @@ def first_time(parts: Parts, _: Vocabulary) -> Built:
 
 
 @builder
-def cost(parts: Parts, _: Vocabulary) -> Built:
+def any_action(parts: Parts, vocabulary: Vocabulary) -> Built:
+    """Where a game has several sorts of action to pay with, each is a reading."""
+    names = dict.fromkeys(part for found in vocabulary.names.values() for sort, part in found if sort == "COST")
+    count = next(iter(amounts(parts)), "1")
+    return [(p.Cost(f"{count} {each.text}", True),) for each in names if isinstance(each, p.Name)]
+
+
+@builder
+def cost(parts: Parts, vocabulary: Vocabulary) -> Built:
     name = every(parts, p.Name)[0]
+    if name.sort == "RESOURCE" and name.text.casefold() == "actions" and (sorts := any_action(parts, vocabulary)):
+        return sorts
     return p.Cost(f"{next(iter(amounts(parts)), '1')} {name.text}", name.sort == "COST")
 
 

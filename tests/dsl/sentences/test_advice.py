@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulebridge.bridge.authoring.mending import advice_on
+from rulebridge.dsl.errors import BadRules
 from rulebridge.dsl.loading import load
 from rulebridge.dsl.sentences import applied, phrase_faults
 from rulebridge.dsl.sentences.chart import english
@@ -139,6 +141,32 @@ def test_it_plays_as_it_says(sentence, script):
         ),
         ("paradigm", "Take +1 damage while Burning", "+1 to damage_taken when has Burning"),
         ("paradigm", "Crits blind the target", "on critical hit: apply Blinded to target"),
+        ("paradigm", "Enemies get -2 to hit me.", "for enemies: -2 to attack when target is me"),
+        ("paradigm", "When I get hit, the attacker catches Burning.", "on struck: apply Burning to target"),
+        ("paradigm", "When I get hit, they catch fire", "on struck: apply Burning to target"),
+        ("paradigm", "I deal 2 more damage while I am hurt.", "+2 to damage when HP < max HP"),
+        ("paradigm", "When I am hurt, gain 1 RoC", "on damaged: gain 1 RoC"),
+        (
+            "paradigm",
+            "Melee attackers who hit you take 1 damage",
+            "on struck when manner is melee: deal 1 damage to target",
+        ),
+        (
+            "paradigm",
+            "When you roll a 1 on a damage die, you may re-roll that die and must accept the new value",
+            "reroll 1 on damage",
+        ),
+        (
+            "paradigm",
+            "When you strike a foe with a melee attack, you can expend 2 Aura to render it Immobilized.",
+            "option Probe on hit when manner is melee costs 2 Aura: apply Immobilized to target",
+        ),
+        (
+            "paradigm",
+            "lets me dump 2 aura to reroll a failed parry",
+            "option Probe after parry when failed costs 2 Aura: reroll on this roll",
+        ),
+        ("paradigm", "+1 to attack per RoC I have banked", "+RoC to attack"),
         ("amahara", "-1 difficulty on Resolve checks", "-1 to Resolve_Threshold"),
         ("stathex", "+2 to Defence against blunt damage", "+2 to Blunt_Defence"),
         ("shadows", "+2 to dodge while Prone", "+2 to dodge when has Prone"),
@@ -221,6 +249,55 @@ def test_places_indents_and_names():
     assert "    on hit:\n" in mended("specialization A:\n    when I hit an enemy:\n        gain 1 RoC\n")
     twice = mended(probe("Minor action: gain 1 Barrier\n    Major action: regain 2 HP"))
     assert 'action "Probe 2" costs 1 Major' in twice
+
+
+@pytest.mark.parametrize("start", ["Iron Skin\n", "Iron Skin\n\n", "Iron Skin\n    ", "# Iron Skin\n"])
+def test_a_title_names_the_rule(start):
+    text = mended(f"{start}I take 1 less damage.\nQuick Feet\n+5 to Movement.\n")
+    assert 'specialization "Iron Skin":\n    note "I take 1 less damage."\n    -1 to damage_taken\n' in text
+    assert 'specialization "Quick Feet":' in text
+
+
+def test_a_title_loses_no_rule_text_and_no_cost():
+    body = "\n    -1 to damage_taken\n    on hit:\n        gain 1 RoC\n"
+    assert mended(f"Iron Skin{body}") == f'specialization "Iron Skin":{body}'
+    assert "costs 1 Minor" in mended("Minor Action\nRegain 2 HP.\n")
+
+
+def test_a_chance_guess_at_a_keyword_does_not_hide_a_reading():
+    sources = [*game()[0], Source("own.rules", "When I miss, I get +2 on my next attack.")]
+    with pytest.raises(BadRules) as bad:
+        load(*sources)
+    assert [each.error.code for each in advice_on(bad.value.diagnostics, sources)] == ["sentence"]
+
+
+def test_an_action_is_a_choice_of_its_sorts():
+    (found,) = advice(probe("I can use an action to regain 2 HP"))
+    assert [each.title for each in found.fixes[:-1]] == [
+        f"Write action Probe costs 1 {each}: gain 2 HP" for each in ("Major", "Minor")
+    ]
+
+
+@pytest.mark.parametrize(("status", "verb"), [("Stunned", "stun"), ("Petrified", "petrify")])
+def test_a_status_gives_its_verb(status, verb):
+    text = f'status {status}:\n    note "x"\n' + probe(f"Once per fight I can {verb} an enemy.")
+    assert f"apply {status} to target" in mended(text)
+
+
+def test_examples_use_what_is_named_or_else_what_is_ordinary():
+    for sentence, example in [
+        ("I laugh at Chilled", "You are immune to Chilled."),
+        ("You are immune to gossip", "You are immune to Burning."),
+        ("Once per round, you can fudge a roll", "Once per round, you can reroll an attack roll."),
+    ]:
+        assert example in advice(probe(sentence))[0].error.hint
+
+
+def test_readback_says_who_and_which_attack_plainly():
+    (found,) = advice(probe("Once per fight I can blind an enemy."))
+    assert "the target is an enemy" in found.fixes[0].readback[1]
+    (found,) = advice(probe("Melee attackers who hit you take 1 damage"))
+    assert "if it is a melee attack" in found.fixes[0].readback[0]
 
 
 def test_a_pasted_page():
