@@ -15,11 +15,11 @@ from rulebridge.bridge.table import records
 from rulebridge.bridge.table.context import Context, flag_of, whole_of
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, require_gm, same_player
-from rulebridge.bridge.table.switches import Switch
+from rulebridge.bridge.table.switches import Switch, feature_of
 from rulebridge.bridge.table.table import Finding, Table
 from rulebridge.bridge.table.verbs import Verb
 from rulebridge.dsl.errors import Refused, RuleError, listed
-from rulebridge.dsl.runtime.secrecy import Line
+from rulebridge.dsl.runtime.secrecy import Line, is_for_gm
 from rulebridge.dsl.runtime.tape import Tape
 from rulebridge.dsl.syntax.lines import logical_lines
 from rulebridge.dsl.syntax.source import Source
@@ -59,7 +59,7 @@ def _propose_wish(context: Context, wish: Wish, id: str) -> Record:
         _switch(rule, table)
     new, mark = Proposal(table.next_seq, rule.head.name, "", player, wish=wish, rule=id), len(table.world.log)
     proposing.keep(table.world, new)
-    said = f"{player or 'The GM'} proposes: {new.title}. The GM may approve {new.id} or decline {new.id}."
+    said = f"{player or 'The GM'} proposes: {new.title}. {new.how_to_answer}"
     return table.enter("note", records.for_sender(context.request, said), mark)
 
 
@@ -87,7 +87,11 @@ def _adopt(table: FiledTable, proposal: Proposal, may_replace: bool) -> tuple[Li
     if gone and not may_replace:
         names = listed((each.head.title for each in gone), "and")
         raise Refused("duplicate", f"This would replace {names}.", hint="To do that, add replace=yes.")
-    public = f"The GM approves the rule {proposal.name}."
+    public = f"The GM approves {proposing.rules_of(proposal)}."
+    lines = (each.line_in(change.rules) for each in change.of(draft) if each.head.is_named)
+    features = [found for line in lines if line and (found := feature_of(change.rules, line))]
+    if not gone and any(not each.is_status and not is_for_gm(each) for each in features):
+        public += " To give a character a new rule, take it in the Builder."
     told = [f"{public} It is in {draft.file}.", *(f"It replaces:\n{each.text.rstrip()}" for each in gone)]
     for each in change.switched_off(draft, table.state()):
         told.append(f"{each.name} is switched off. To switch it on: enable {each.ref}")

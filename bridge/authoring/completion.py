@@ -67,8 +67,9 @@ def names_in_sentences(lookup: Lookup, source: Source, at: int) -> list[Suggesti
     row, rules, pack = source.text[source.text.rfind("\n", 0, at) + 1 : at], lookup.rules, lookup.pack
     if '"' in row or "#" in row:
         return []
-    statuses = (Suggestion(each.name, "feature", each.kind.name) for each in rules.features.all() if each.is_status)
-    found = (*_selected(rules, pack, moment=False), *statuses)
+    features = sorted(rules.features.all(), key=lambda each: not each.is_status)
+    named = (Suggestion(each.name, "feature", each.kind.name) for each in features)
+    found = (*_selected(rules, pack, moment=False), *named, *_of(rules.routines, pack, "action"))
     return list({each.text: each._replace(text=spoken(each.text).replace('"', "")) for each in found}.values())
 
 

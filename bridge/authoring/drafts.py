@@ -129,7 +129,11 @@ def _without_folders(error: RuleError, draft: Draft) -> RuleError:
 
 
 def title_of(text: str) -> str:
-    """The name of its pack, or else of its first feature, action or option. A status comes last."""
+    return names_in(text)[0]
+
+
+def names_in(text: str) -> list[str]:
+    """The name of its pack, or else those of its features, actions and options. Statuses come last."""
     found: list[tuple[int, str]] = []
     spans = [span for indent, span in logical_lines(Source("draft", text)) if not indent]
     for span in spans[:_TITLE_LINES]:
@@ -144,7 +148,8 @@ def title_of(text: str) -> str:
                 found.append((3 if kind.key == "status" else 1, name.text))
             case s.RoutineLine(_, [*_, name]) | s.RollLine([name, *_]) | s.Option(name):
                 found.append((2, spoken(name.text)))
-    return min(found, key=lambda each: each[0], default=(0, UNTITLED))[1]
+    found = sorted(found, key=lambda each: each[0]) or [(0, UNTITLED)]
+    return list(dict.fromkeys(name for _, name in (found if found[0][0] else found[:1])))
 
 
 def file_for(text: str) -> str:

@@ -30,6 +30,10 @@ class Proposal:
         return f"{WISHES[self.wish]} {self.name}" if self.wish else self.name
 
     @property
+    def how_to_answer(self) -> str:
+        return f'To answer, the GM types "approve {self.id}" or "decline {self.id}".'
+
+    @property
     def field(self) -> str:
         return keys.PROPOSAL(self.id)
 

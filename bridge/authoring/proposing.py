@@ -10,7 +10,7 @@ from rulebridge.bridge.table import records
 from rulebridge.bridge.table.records import Record
 from rulebridge.bridge.table.requests import Request, same_player
 from rulebridge.bridge.table.table import Finding, Table
-from rulebridge.dsl.errors import Refused, RuleError
+from rulebridge.dsl.errors import Refused, RuleError, listed
 from rulebridge.dsl.runtime.secrecy import Line
 from rulebridge.dsl.runtime.world import World
 from rulebridge.dsl.syntax.lines import parse_file
@@ -63,6 +63,10 @@ def vetted(request: Request, draft: drafts.Draft, reading: int | None) -> Findin
     return records.of_error(request, first) | {"details": {"offers": offers}}
 
 
+def rules_of(proposal: Proposal) -> str:
+    return f"the rule{'s' * (len(drafts.names_in(proposal.text)) > 1)} {proposal.name}"
+
+
 def keep(world: World, new: Proposal) -> None:
     """In place of its author's last one for the same rule. Two with no name are not that."""
     mine = [each for each in proposals(world, new.player) if same_player(each.player, new.player)]
@@ -79,12 +83,13 @@ def _enter(
     request: Request, text: str, readback: list[str], faults: list[RuleError], offers: "list[Offered]", table: Table
 ) -> Record:
     world, player, mark = table.world, request.player, len(table.world.log)
-    new = Proposal(table.next_seq, drafts.title_of(text), text.rstrip() + "\n", player)
+    names = drafts.names_in(text)
+    new = Proposal(table.next_seq, listed(names, "and", len(names)), text.rstrip() + "\n", player)
     try:
         keep(world, new)
     except Refused as error:
         return records.of_error(request, error)
-    said = f"{player or 'The GM'} proposes the rule {new.name}. The GM may approve {new.id} or decline {new.id}."
+    said = f"{player or 'The GM'} proposes {rules_of(new)}. {new.how_to_answer}"
     told = [("" if each.warning else "It cannot be approved as it is. ") + each.message for each in faults[:MOST_TOLD]]
     record = records.for_sender(request, "\n".join([said, *readback]))
     record |= {"warnings": [Line.for_all(each)._asdict() for each in told], "details": {"offers": offers}}

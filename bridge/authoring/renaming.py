@@ -9,13 +9,15 @@ from rulebridge.dsl import model as m
 from rulebridge.dsl.checker.summaries import kind_length, phrase
 from rulebridge.dsl.errors import RuleError
 from rulebridge.dsl.syntax import statements as s
+from rulebridge.dsl.syntax.fixes import Edit, applied
 from rulebridge.dsl.syntax.lexer import STRING
 from rulebridge.dsl.syntax.lines import parse_file
 from rulebridge.dsl.syntax.names import key_of, quoted, written
-from rulebridge.dsl.syntax.source import Source
+from rulebridge.dsl.syntax.source import Source, Span
 
 # What has nothing stored under its name has no use for a former one.
 _KEEPS = s.FeatureLine | s.ValueLine | s.RoutineLine | s.Option | s.RivalOption
+_STATUS_ENDINGS = ("", " Effect")
 _WORD = rf"(?:{STRING.pattern}|[\w.]+)"
 
 
@@ -41,8 +43,24 @@ def _named(text: str, kinds: Container[str]) -> Iterator[Named]:
                 yield Named(found[0], found[1][0], line)
 
 
-def likely(old: str, new: str, kinds: Container[str], taken: Container[str]) -> tuple[list[tuple[str, str]], str]:
-    """The names that seem to have been changed, and `new` with a `formerly` for each. `taken` are other rules' keys."""
+def workings(rule: s.Statement) -> list[str]:
+    """The lines under it that do something."""
+    lines = [each for each in rule.walk() if not isinstance(each, s.Note | s.Formerly)]
+    return [" ".join(each.span.text.split()) for each in lines[isinstance(rule, s.FeatureLine) :]]
+
+
+def is_only_renamed(old: str, new: str, kinds: Container[str], taken: Container[str]) -> bool:
+    """Whether all that seem to have new names do what they did."""
+
+    def nameless(rule: Named, *names: str) -> list[str]:
+        spellings = (re.escape(each).replace(r"\ ", "[ _]") for each in sorted(names, key=len, reverse=True))
+        return [re.sub(rf'(?i)"?\b(?:{"|".join(spellings)})\b"?', "", each) for each in workings(rule.line)]
+
+    pairs = _pairs(old, new, kinds, taken)
+    return all(nameless(was, was.name, now.name) == nameless(now, was.name, now.name) for was, now in pairs)
+
+
+def _pairs(old: str, new: str, kinds: Container[str], taken: Container[str]) -> list[tuple[Named, Named]]:
     before, after = list(_named(old, kinds)), list(_named(new, kinds))
     kept = {each.key for each in after} | {key_for(each.kind, one.name) for each in after for one in each.former}
     gone = [each for each in before if each.key not in kept]
@@ -53,7 +71,15 @@ def likely(old: str, new: str, kinds: Container[str], taken: Container[str]) -> 
     for sort in dict.fromkeys(each.key.split()[0] for each in gone):
         olds, news = ([each for each in some if each.key.split()[0] == sort] for some in (gone, fresh))
         pairs += zip(olds, news, strict=True) if len(olds) == len(news) else []
-    for was, now in sorted(pairs, key=lambda pair: -pair[1].line.span.start):
+    return pairs
+
+
+def likely(old: str, new: str, kinds: Container[str], taken: Container[str]) -> tuple[list[tuple[str, str]], str]:
+    """The names that seem to have been changed, and `new` with a `formerly` for each. `taken` are other rules' keys."""
+    pairs = _pairs(old, new, kinds, taken)
+    for was, now in (pair for pair in pairs if isinstance(pair[1].line, s.FeatureLine)):
+        new = _with_namesakes(new, was.name, now, kinds)
+    for was, now in sorted(_pairs(old, new, kinds, taken), key=lambda pair: -pair[1].line.span.start):
         # Read again, since a line inside this one may just have grown.
         line = next(each.line for each in _named(new, kinds) if each.line.span.start == now.line.span.start)
         names = [*now.former, *was.former, s.Former(was.name)]
@@ -61,24 +87,54 @@ def likely(old: str, new: str, kinds: Container[str], taken: Container[str]) -> 
     return [(was.name, now.name) for was, now in pairs], new
 
 
+def status_keys(name: str) -> list[str]:
+    """Of the statuses that would be named for this feature."""
+    return [key_for("status", name + each) for each in _STATUS_ENDINGS]
+
+
+def _with_namesakes(text: str, old: str, feature: Named, kinds: Container[str]) -> str:
+    """A sentence names its action, option or status for its feature, so those follow the feature's name."""
+    named = list(_named(text, kinds))
+    lines = [*next(each for each in named if each.key == feature.key).line.walk()]
+    endings = dict(zip(status_keys(old), _STATUS_ENDINGS, strict=True))
+    statuses = [each for each in named if each.key in endings]
+    parts = [each for each in named if isinstance(each.line, s.RoutineLine | s.Option | s.RivalOption)]
+    parts = [each for each in parts if key_of(each.name) == key_of(old) and each.line in lines]
+    lines += [line for each in statuses for line in each.line.walk()]
+    edits = []
+    for each in (*parts, *statuses):
+        name = written(feature.name + endings.get(each.key, ""))
+        edits.append(Edit(_name_span(each.line, kinds), name))
+        verbs = "apply|remove|has|have|no" if each in statuses else "on|before|after|do"
+        spelled = "[ _]".join(map(re.escape, each.name.split()))
+        use = re.compile(rf'(?i)\b(?:{verbs}) +("{spelled}"|{spelled}\b)')
+        for span in (line.span for line in lines if not isinstance(line, s.Note)):
+            places = (found.span(1) for found in use.finditer(span.text))
+            edits += [Edit(Span(span.source, span.start + start, span.start + end), name) for start, end in places]
+    return applied(text, dict.fromkeys(edits))
+
+
 def _keys(names: list[s.Former]) -> set[str]:
     return {each.key for each in names}
 
 
 def renamed(text: str, name: str, kinds: Container[str]) -> str:
-    """The text of one rule, under another name."""
+    """The text of one rule, and of any status that is named for it, under another name."""
     found = next(_named(text, kinds), None)
     if found is None or found.line.span.column > 1:
         raise RuleError("usage", "This cannot be renamed from here.", hint="Edit its text instead.")
-    match line := found.line:
+    return likely(text, applied(text, [Edit(_name_span(found.line, kinds), quoted(name))]), kinds, ())[1]
+
+
+def _name_span(line: s.Statement, kinds: Container[str]) -> Span:
+    match line:
         case s.FeatureLine(_, words):
-            span = phrase(words[kind_length(words, kinds) or len(words) - 1 :]).span
+            return phrase(words[kind_length(words, kinds) or len(words) - 1 :]).span
         case s.ValueLine(_, words) | s.RoutineLine(_, words):
-            span = phrase(words).span
+            return phrase(words).span
         case _:
             assert isinstance(line, s.Option | s.RivalOption)
-            span = line.name.span
-    return likely(text, text[: span.start] + quoted(name) + text[span.end :], kinds, ())[1]
+            return line.name.span
 
 
 def without_claims(text: str, keys: Container[str], kinds: Container[str]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from rulebridge.bridge.authoring import mending
+from rulebridge.bridge.authoring import idle_notes, mending
 from rulebridge.bridge.authoring.discretion import Discretion
 from rulebridge.bridge.authoring.drafts import Draft, loaded
 from rulebridge.dsl.checker.warnings import warnings
@@ -24,9 +24,9 @@ class Reading(NamedTuple):
 def advice_on(draft: Draft, player: str | None) -> list[Advice]:
     found = loaded(draft)
     faults = warnings(found.rules, lambda each: each is found.source) if found.rules else found.errors
-    if not faults:
-        return []
-    told = mending.advice_on(faults, draft.sources(), found.rules or draft.like)
+    idle = idle_notes.found_in(draft, found.source) if found.rules else ()
+    told = [advice for each in idle if (advice := idle_notes.advice_on(each, draft))]
+    told += mending.advice_on(faults, draft.sources(), found.rules or draft.like) if faults else []
     for error, source in product((each.error for each in told), draft.others):
         # The GM's folders are no player's business.
         error.message = error.message.replace(source.name, source.short_name)

@@ -64,6 +64,11 @@ def own_rule(table: Table, args: Mapping[str, Any], player: str | None) -> shape
         require_gm(player, "open another's rule")
     text = own.shown(rule, past, player) if rule else None
     if rule and text and given.rename:
+        statuses = filter(None, map(own.by_id.get, renaming.status_keys(rule.head.name)))
+        for status in (each for each in statuses if each is not rule and each.file == rule.file):
+            its = versions.past_of(own.folder, status.id)
+            if player is None or own.is_authors(status.id, its, player, table.rules):
+                text += f"\n{own.shown(status, its, player)}"
         text = renaming.renamed(text, given.rename.strip(), own.kinds)
     earlier = (each for each in past.versions if player is None or same_player(each.by, player))
     return {
@@ -100,9 +105,10 @@ def preview_rules(table: Table, args: Mapping[str, Any], player: str | None) -> 
     draft, state = drafts.draft_of(drafts.hosted(table), given.text, given.file, player is None), table.state()
 
     def work() -> shapes.RulesPreview:
-        names, text = _renames(draft, given, player)
+        names, text, is_alike = _renames(draft, given, player)
         found: shapes.RulesPreview = {
             "renames": [{"old": old, "new": new} for old, new in names],
+            "alike": is_alike,
             "renamed": text,
             "replaces": [],
             "removes": [],
@@ -128,7 +134,7 @@ def preview_rules(table: Table, args: Mapping[str, Any], player: str | None) -> 
     return work
 
 
-def _renames(draft: drafts.Draft, given: Changing, player: str | None) -> tuple[list[tuple[str, str]], str]:
+def _renames(draft: drafts.Draft, given: Changing, player: str | None) -> tuple[list[tuple[str, str]], str, bool]:
     own = draft.own
     if draft.opened in own.files:
         # What was written there since it was opened has not been renamed by whoever saves.
@@ -142,7 +148,8 @@ def _renames(draft: drafts.Draft, given: Changing, player: str | None) -> tuple[
         pasts = ((each, versions.past_of(own.folder, each.id)) for each in before)
         before = [each for each, past in pasts if own.is_authors(each.id, past, player, draft.like)]
     taken = {key for each in own.all for key in each.head.keys}
-    return renaming.likely("\n".join(each.text for each in before), draft.text, own.kinds, taken)
+    texts = "\n".join(each.text for each in before), draft.text, own.kinds, taken
+    return *renaming.likely(*texts), renaming.is_only_renamed(*texts)
 
 
 def _diagnostic(error: RuleError) -> shapes.Diagnostic:

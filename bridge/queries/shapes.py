@@ -473,6 +473,8 @@ class RulesPreview(TypedDict):
     """What comes of saving or approving a text."""
 
     renames: list[Rename]
+    # Whether the rules with new names have the lines that they had.
+    alike: bool
     """Names that seem to have been changed."""
     renamed: str
     """The text with a `formerly` for each of those."""

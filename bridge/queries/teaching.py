@@ -53,7 +53,8 @@ def assist(table: Table, args: Mapping[str, Any], player: str | None) -> Callabl
         lookup, source = _lookup(draft), Source("draft", draft.text)
         start, found = suggestions(lookup, source, at)
         typed = draft.text[start:at]
-        if not (found := _fitting(found, typed)) and len(typed) > 2:
+        # Two letters are mostly a whole word of English, unless they begin a name.
+        if not (found := _fitting(found, typed)) and len(typed) > (1 if typed.istitle() else 2):
             found = _fitting(names_in_sentences(lookup, source, at), typed)
         shown = (each for each in found if not discretion.hides_name(each.text))
         return {

@@ -1187,10 +1187,11 @@ export interface Packs {
  * What comes of saving or approving a text.
  */
 export interface RulesPreview {
+  renames: Rename[];
   /**
    * Names that seem to have been changed.
    */
-  renames: Rename[];
+  alike: boolean;
   /**
    * The text with a `formerly` for each of those.
    */

@@ -73,7 +73,7 @@ function row(rule) {
         "span.tools",
         id && [button("Edit", () => edit(id)), button("More", () => showRule(id, rule))],
         isGm() && rule.switch
-          ? toggle("On", !off, flip, { "aria-label": `${name} on` })
+          ? toggle(off ? "Off" : "On", !off, flip, { key: "switch", "aria-label": `${name} on` })
           : off && h("span.mark", "switched off"),
       ),
     ),

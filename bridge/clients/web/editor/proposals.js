@@ -77,8 +77,8 @@ function toJudge(proposal) {
   const outcome = wish
     ? "Done."
     : preview?.off.length
-      ? `${title} is approved, and switched off.`
-      : `${title} is in force.`;
+      ? `Approved: ${title}. Switched off: ${preview.off.join(", ")}.`
+      : `Now in force: ${title}.`;
   const approve = async () => (await run(`approve ${id}${replaces ? " replace=yes" : ""}`)) && tell(outcome);
   return h(
     "li.proposal",

@@ -10,7 +10,9 @@ import { quoted } from "../../common/commands.js";
 import { h } from "../dom.js";
 import { keep, recall } from "../memory.js";
 import { ask, attempt, client, closeDialog, complain, isGm, openDialog, run, state, tell } from "../session.js";
-import { change, draft, open } from "./draft.js";
+import { sentences } from "../widgets.js";
+import { change, draft, findings, open, review } from "./draft.js";
+import { edited, rewrite } from "./text.js";
 
 // A proposal travels as one table command.
 const COMMAND_LENGTH = 4000;
@@ -35,7 +37,24 @@ export function mayBeRenamed() {
   return Boolean(draft.safe.trim() && draft.text.trim()) && draft.text.split(":")[0] !== draft.safe.split(":")[0];
 }
 
-export function submitDraft() {
+export async function submitDraft() {
+  if (findings.text !== draft.text) await review();
+  const idle = findings.review?.diagnostics.filter((each) => each.code === "idle_note") ?? [];
+  if (!idle.length) return submitAsItIs();
+  const [only, other] = findings.text === draft.text ? idle[0].fixes : [];
+  const rewriteIt = async () => {
+    closeDialog();
+    await rewrite(edited(draft.text, only.edits));
+    await submitDraft();
+  };
+  openDialog("Only the note has changed", () => [
+    faultList(idle),
+    only && !other && [sentences(only.readback), h("button.primary", { onclick: rewriteIt }, only.title)],
+    choice("Change only the note", submitAsItIs),
+  ]);
+}
+
+function submitAsItIs() {
   const { text, file, sha256, safe } = draft;
   return submit({ text, file, sha256, opened: opened(), earlier: safe }, (sent, saved) => {
     const isFile = file != null && saved?.file === file;
@@ -76,14 +95,20 @@ export async function submit(wanted, done = () => {}, isSettled = false) {
  * @param {boolean} isFile
  * @param {(renamed: string | null) => unknown} go
  */
-function askOfNames({ renames, renamed }, isFile, go) {
+function askOfNames({ renames, renamed, alike }, isFile, go) {
+  const answers = [
+    { label: isFile ? "No, it is a new rule" : "Keep both", text: null },
+    { label: "Rename it", text: renamed },
+  ];
+  if (alike) answers.reverse();
   openDialog("A new name, or a new rule?", () => [
     renames.map((each) => h("p", "Is ", h("b", each.new), " a new name for ", h("b", each.old), "?")),
     h("p.muted", "If you rename it, whoever has it keeps it, with their choices and numbers."),
     h(
       "div.row",
-      h("button", { onclick: () => go(renamed) }, "Rename it"),
-      h("button", { onclick: () => go(null) }, isFile ? "No, it is a new rule" : "Keep both"),
+      answers.map(({ label, text }, at) =>
+        h("button", { class: !at && "primary", autofocus: !at, onclick: () => go(text) }, label),
+      ),
     ),
   ]);
 }

@@ -55,3 +55,17 @@ def test_a_player_renames_their_rule_and_the_gm_sees_whom_a_change_wrongs(duel, 
     expect(gm.page.get_by_role("switch", name="Steel Will on")).not_to_be_checked()
     ann.click("Show the table's settings")
     expect(ann.dialog).to_contain_text(re.compile("Sudden death: no", re.IGNORECASE))
+
+
+def test_saving_a_changed_note_asks_and_can_rewrite_the_rule(duel, gm):
+    keen = 'knack Keen:\n    note "I get +1 to sneak."\n    +1 to sneak\n'
+    gm.tab("Rules")
+    write(gm, keen, "Save to the table")
+    gm.click("Edit Keen")
+    gm.field("Rule text").fill(keen.replace("get +1", "get +3"))
+    gm.click("Save to the table")
+    gm.submit("Rewrite the rule from this note")
+    expect(gm.region("Rules in force")).to_contain_text("Add 3 to sneak")
+    switch = gm.page.get_by_role("switch", name="Keen on")
+    switch.click()
+    expect(switch).to_have_text("Off")
