@@ -91,7 +91,7 @@ def probe(formula, effects=""):
     lines = "".join(f"    {each.strip()}\n" for each in effects.split(";") if each)
     game = Game(f'function twice(n) = 1d6 + 1d6 * n\nroll probe = {formula}\nfeat Knack:\n    note "-"\n{lines}')
     game.do("set STR=3 as Ann", "take Knack as Ann")
-    return game.world.find("ann"), game.rules.rolls["probe"][0]
+    return game.world.named("ann"), game.rules.rolls["probe"][0]
 
 
 def trials(entity, rule, dialect, count, advantage=0):
@@ -177,13 +177,13 @@ def test_what_cannot_be_carried_is_listed(effects, formula, why):
 def test_dice_that_were_typed_at_the_table_are_carried():
     game = Game("feat Blade:\n    choose edge\n    replace melee damage with edge + STR")
     game.do("take Blade edge=2d6+1 as Ann")
-    assert native_roll(game.world.find("ann"), game.rules.rolls["melee_damage"][0], "roll20").formula == "2d6+1+2[STR]"
+    assert native_roll(game.world.named("ann"), game.rules.rolls["melee_damage"][0], "roll20").formula == "2d6+1+2[STR]"
 
 
 def test_a_status_is_not_baked_in_and_the_table_is_untouched():
     game = Game()
     game.do("apply Dazed as Ann")
     before = game.state()
-    native = native_roll(game.world.find("ann"), game.rules.rolls["melee_attack"][0], "foundry")
+    native = native_roll(game.world.named("ann"), game.rules.rolls["melee_attack"][0], "foundry")
     assert (native.formula, native.left_out[0]) == ("2d10+2[STR]", "Dazed: a status, which passes")
     assert game.state() == before

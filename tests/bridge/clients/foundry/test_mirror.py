@@ -124,6 +124,9 @@ def test_the_tracker_runs_the_tables_fight(foundry, bridge):
     eventually(lambda: table(bridge)["order"], ["Lux", "Kit", "Wolf"])
     eventually(lambda: gm.js("game.combat.turns.map((each) => each.initiative)"), [3, 2, 1])
     gm.js("game.combat.nextTurn()")
+    # Moved ahead of the turn in hand, Lux still has this round's turn.
+    eventually(ann.tracker, [1, "Lux", ["Lux", "Kit", "Wolf"]])
+    gm.js("game.combat.nextTurn()")
     eventually(ann.tracker, [2, "Lux", ["Lux", "Kit", "Wolf"]])
     gm.js("game.combat.combatants.get('Kit').delete()")
     eventually(lambda: table(bridge)["order"], ["Lux", "Wolf"])
