@@ -362,7 +362,9 @@ class _Adviser:
 
     def _title(self, line: Line) -> str:
         """The name that a line is, if it is no more than that. `status Iron Skin` only lacks its colon."""
-        return "" if line.above or self._feature_name(line.span.text) else pages.title(line.span.text)
+        title = "" if line.above else pages.title(line.span.text)
+        misspelt = " " in title and nearest(title.split()[0].casefold(), self.trial.vocabulary.rules.kinds)
+        return title if title and not misspelt and not self._feature_name(title) else ""
 
     def _name_above(self, line: Line) -> str:
         """A title in a comment directly above, as Markdown has it."""

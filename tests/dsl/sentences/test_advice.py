@@ -261,6 +261,7 @@ def test_a_title_names_the_rule(start):
 def test_a_title_loses_no_rule_text_and_no_cost():
     body = "\n    -1 to damage_taken\n    on hit:\n        gain 1 RoC\n"
     assert mended(f"Iron Skin{body}") == f'specialization "Iron Skin":{body}'
+    assert mended(f"Staus Dazed{body}") == f"Staus Dazed{body}"
     assert "costs 1 Minor" in mended("Minor Action\nRegain 2 HP.\n")
 
 
